@@ -1,0 +1,1 @@
+//! Shared inputs and timing for the benchmarks.

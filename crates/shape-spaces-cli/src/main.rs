@@ -1,0 +1,3 @@
+//! The `shape-spaces` command-line tool.
+
+fn main() {}
