@@ -1,0 +1,123 @@
+//! The transform along one axis, by whichever method is cheaper.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use rustdct::{DctPlanner, TransformType2And3};
+
+use super::basis::{FoldedBasis, normalisation};
+use super::{grown, kernel};
+use crate::real::Real;
+use crate::threads;
+
+/// Bytes that the basis kernel takes from each row at a time, used or not.
+const STRIP_BYTES: usize = 64;
+
+/// The basis wins while the harmonics, times the bytes of a value, stay under this times `log2(length)`.
+const BREAK_EVEN: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    Forward,
+    Inverse,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct AxisPlan<T: Real> {
+    pub(super) length: usize,
+    pub(super) harmonics: usize,
+    method: Method<T>,
+}
+
+#[derive(Clone)]
+enum Method<T: Real> {
+    /// A product with the kept cosines: linear in the harmonics.
+    Basis(Arc<FoldedBasis<T>>),
+    /// A full fast transform: logarithmic in the length.
+    Fast(Arc<dyn TransformType2And3<T>>),
+}
+
+impl<T: Real> fmt::Debug for Method<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if matches!(self, Self::Basis(_)) { "Basis" } else { "Fast" })
+    }
+}
+
+impl<T: Real> AxisPlan<T> {
+    /// Plans for `lines` lines at a time.
+    pub(super) fn new(length: usize, harmonics: usize, lines: usize) -> Self {
+        let bytes = size_of::<T>().max(STRIP_BYTES / lines);
+        let method = if harmonics * bytes <= BREAK_EVEN * (length.ilog2() as usize).max(1) {
+            Method::Basis(Arc::new(FoldedBasis::new(length, harmonics)))
+        } else {
+            Method::Fast(DctPlanner::new().plan_dct2(length))
+        };
+        Self { length, harmonics, method }
+    }
+
+    /// Transforms each column of `from` into that of `to`. Each has contiguous rows or contiguous columns.
+    pub(super) fn run(
+        &self,
+        direction: Direction,
+        from: ArrayView2<'_, T>,
+        mut to: ArrayViewMut2<'_, T>,
+        buffer: &mut Vec<T>,
+    ) {
+        let lines = from.ncols();
+        let piece = threads::piece_length(lines, lines * self.length)
+            .next_multiple_of(STRIP_BYTES / size_of::<T>());
+        if piece >= lines {
+            return self.run_here(direction, from, to, buffer);
+        }
+        let pieces =
+            from.axis_chunks_iter(Axis(1), piece).zip(to.axis_chunks_iter_mut(Axis(1), piece));
+        threads::for_each(pieces, |(from, to)| self.run_here(direction, from, to, &mut Vec::new()));
+    }
+
+    fn run_here(
+        &self,
+        direction: Direction,
+        from: ArrayView2<'_, T>,
+        to: ArrayViewMut2<'_, T>,
+        buffer: &mut Vec<T>,
+    ) {
+        match &self.method {
+            Method::Basis(basis) => kernel::multiply(basis, direction, from, to, buffer),
+            Method::Fast(plan) => run_fast(plan.as_ref(), direction, from, to, buffer),
+        }
+    }
+}
+
+fn run_fast<T: Real>(
+    plan: &dyn TransformType2And3<T>,
+    direction: Direction,
+    from: ArrayView2<'_, T>,
+    mut to: ArrayViewMut2<'_, T>,
+    buffer: &mut Vec<T>,
+) {
+    let length = plan.len();
+    let tile = from.ncols().min(STRIP_BYTES / size_of::<T>());
+    let (lines, scratch) =
+        grown(buffer, tile * length + plan.get_scratch_len()).split_at_mut(tile * length);
+    let scale = T::of(normalisation(1, length));
+    for (from, mut to) in
+        from.axis_chunks_iter(Axis(1), tile).zip(to.axis_chunks_iter_mut(Axis(1), tile))
+    {
+        for (column, line) in from.columns().into_iter().zip(lines.chunks_exact_mut(length)) {
+            line.iter_mut().zip(column).for_each(|(value, &source)| *value = source * scale);
+            line[from.nrows()..].fill(T::zero());
+            // `rustdct` leaves out the first harmonic's own weight, and halves it in type III.
+            if direction == Direction::Forward {
+                plan.process_dct2_with_scratch(line, scratch);
+                line[0] *= T::FRAC_1_SQRT_2();
+            } else {
+                line[0] *= T::SQRT_2();
+                plan.process_dct3_with_scratch(line, scratch);
+            }
+        }
+        for (column, line) in to.columns_mut().into_iter().zip(lines.chunks_exact(length)) {
+            column.into_iter().zip(line).for_each(|(value, &source)| *value = source);
+        }
+    }
+}
