@@ -1,1 +1,11 @@
 #![doc = include_str!("../README.md")]
+
+#[cfg(feature = "files")]
+mod files;
+
+#[cfg(feature = "files")]
+pub use files::ModelFile;
+pub use ndarray;
+#[cfg(feature = "files")]
+pub use shape_io as io;
+pub use shape_numerics::{Observer, Progress, StopReason, unobserved};
