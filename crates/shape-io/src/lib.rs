@@ -1,10 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod annotations;
+mod boxes;
 mod disk;
 mod error;
 pub mod limits;
 mod listing;
 mod mask;
+mod mesh;
 mod model_file;
 mod number;
 mod pairing;
@@ -12,10 +15,14 @@ mod photo;
 mod table;
 mod table_writer;
 
+pub use boxes::{NamedBox, read_boxes};
 pub use disk::{AtomicFile, read_text, write_file};
 pub use error::{Error, ErrorKind, Result, list_some};
 pub use listing::{NamedFile, list_files};
-pub use mask::{Mask, Segmentation, read_mask, read_segmentation, write_mask};
+pub use mask::{
+    Mask, MaskSource, Segmentation, list_masks, read_mask, read_segmentation, write_mask,
+};
+pub use mesh::{MESH_EXTENSIONS, Mesh, read_mesh, write_obj};
 pub use model_file::{
     FORMAT_VERSION, ModelKind, decode_model, encode_model, model_kind, read_model, write_model,
 };

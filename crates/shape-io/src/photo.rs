@@ -25,12 +25,15 @@ pub(crate) struct Decoded {
     pub lossy: bool,
 }
 
-/// Decodes by content, whatever the extension says, and applies the EXIF orientation.
 pub(crate) fn decode(path: &Path) -> Result<Decoded> {
+    decode_bytes(&read_bytes(path)?)
+}
+
+/// Decodes by content, whatever the extension says, and applies the EXIF orientation.
+pub(crate) fn decode_bytes(bytes: &[u8]) -> Result<Decoded> {
     let unreadable = |error| Error::invalid(format!("not a readable image: {error}"));
-    let bytes = read_bytes(path)?;
-    let format = image::guess_format(&bytes).map_err(unreadable)?;
-    let mut reader = ImageReader::with_format(Cursor::new(&bytes), format);
+    let format = image::guess_format(bytes).map_err(unreadable)?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut allowed = image::Limits::default();
     allowed.max_alloc = Some(8 * limits::PIXELS as u64);
     reader.limits(allowed);
@@ -41,7 +44,7 @@ pub(crate) fn decode(path: &Path) -> Result<Decoded> {
     if rows == 0 || columns == 0 {
         return Err(Error::invalid("the image has no pixels"));
     }
-    if format == ImageFormat::Jpeg && is_cut_short(&bytes) {
+    if format == ImageFormat::Jpeg && is_cut_short(bytes) {
         return Err(Error::invalid("the JPEG file is cut short"));
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);

@@ -2,6 +2,7 @@
 
 mod levels;
 mod plane;
+mod source;
 
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use image::codecs::png::{CompressionType, FilterType};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use self::plane::Plane;
+pub use self::source::{MaskSource, list_masks};
 use crate::error::with_path;
 use crate::photo::{decode, write_png};
 use crate::{Error, ErrorKind, Result, list_some};
