@@ -1,1 +1,14 @@
 #![doc = include_str!("../README.md")]
+
+mod canvas;
+pub mod cars;
+pub mod eyes;
+pub mod figures;
+mod photo;
+pub mod plates;
+mod random;
+mod samples;
+
+pub use ndarray;
+pub use photo::{Photo, PhotoOptions, photo};
+pub use samples::Samples;
