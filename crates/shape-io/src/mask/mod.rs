@@ -61,12 +61,14 @@ pub fn read_segmentation(path: impl AsRef<Path>, labels: &[String]) -> Result<Se
         if is_mask || !labels.is_empty() || (plane.lossy && has_hard_outline(&plane)) {
             return Ok(Segmentation::Mask(to_mask(&plane, &distinct, labels)?.pixels));
         }
-        let (white, middle) = (f32::from(plane.white), plane.white / 2);
+        let white = f32::from(plane.white);
         let is_light = |&value: &u16| value > plane.white / 4 * 3;
         let invert = !plane.is_opacity && levels::surrounds(plane.values.view(), is_light);
         Ok(Segmentation::Probabilities(plane.values.mapv(|value| {
             let value = if invert { plane.white - value } else { value };
-            if value == middle || value == middle + 1 { 0.5 } else { f32::from(value) / white }
+            let probability = f32::from(value) / white;
+            // Eight bits have no middle: 127 and 128 both stand for it.
+            if (probability - 0.5).abs() < 1.0 / 255.0 { 0.5 } else { probability }
         })))
     })
 }
