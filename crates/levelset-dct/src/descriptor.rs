@@ -3,10 +3,11 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::dct::Dct2;
-use crate::distance::signed_distance;
+use crate::distance::halved_distance;
 use crate::error::{Error, check_has_pixels};
 use crate::frame::Frame;
 use crate::pose::Pose;
+use crate::squash;
 use crate::warp::{Border, grid_to_mask, resample_smoothly};
 
 /// Turns masks into the cosine coefficients of their level sets on one [`Frame`], and back.
@@ -92,16 +93,9 @@ impl Descriptor {
         let mut coverage = Array2::zeros((2 * self.frame.rows, 2 * self.frame.columns));
         let fine_pose = Pose { scale: pose.scale / 2.0, ..*pose };
         resample_smoothly(mask, &fine_pose, Border::Constant(0.0), coverage.view_mut());
-        let fine: Array2<f32> = signed_distance(coverage.mapv(|share| share >= 0.5).view())
-            .map_err(|_| Error::OffGrid)?;
-        let mut level_set = Array2::from_shape_fn(self.frame.shape(), |(row, column)| {
-            let (y, x) = (2 * row, 2 * column);
-            // The mean of four, and fine cells are half as long.
-            (fine[[y, x]] + fine[[y, x + 1]] + fine[[y + 1, x]] + fine[[y + 1, x + 1]]) / 8.0
-        });
-        if let Some(squash) = self.frame.squash.map(|squash| squash as f32) {
-            level_set.mapv_inplace(|distance| squash * (distance / squash).tanh());
-        }
+        let fine = coverage.mapv(|share| share >= 0.5);
+        let mut level_set = halved_distance(fine.view()).map_err(|_| Error::OffGrid)?;
+        squash::apply(self.frame.squash, level_set.as_slice_mut().expect("standard layout"));
         Ok(level_set)
     }
 }

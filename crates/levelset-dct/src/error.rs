@@ -22,6 +22,27 @@ pub enum Error {
         /// What is wrong with it.
         cause: Box<Error>,
     },
+    /// One mesh of a set was refused.
+    #[error("mesh {index}: {cause}")]
+    InMesh {
+        /// Its place in the set, from 0.
+        index: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// A mesh has no triangle, or is flat or too thin to hold a voxel.
+    #[error("the mesh encloses no volume")]
+    NoVolume,
+    /// A triangle names a vertex that the mesh lacks.
+    #[error("triangle {triangle} uses vertex {vertex}, but the mesh has {vertices} vertices")]
+    NoSuchVertex {
+        /// The triangle at fault, from 0.
+        triangle: usize,
+        /// The index that it holds.
+        vertex: u32,
+        /// The number of vertices.
+        vertices: usize,
+    },
     /// A frame was asked for with no shape to choose it from.
     #[error("a frame needs at least one shape")]
     NoShapes,

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::error::{Error, check_positive, check_range};
 use crate::moments::Moments;
 use crate::pose::Pose;
+use crate::squash;
 
 /// The longest side of a grid: far above any use, and it bounds what a stored frame can make us allocate.
 const MAX_SIDE: usize = 2048;
@@ -123,11 +124,9 @@ impl Frame {
             (x, y) = (x.max(reach[0]), y.max(reach[1]));
         }
         let shrink = (options.room() / x.max(y)).min(1.0);
-        let sides = [y, x].map(|reach| {
-            let side = (2.0 * (shrink * reach + options.margin)).ceil() as usize;
-            side.next_multiple_of(SIDE_MULTIPLE).min(options.max_side)
-        });
-        let harmonics = sides.map(|side| ((side as f64 * options.detail).round() as usize).max(1));
+        let sides =
+            [y, x].map(|reach| side_for(shrink * reach + options.margin).min(options.max_side));
+        let harmonics = sides.map(|side| harmonics_for(side, options.detail));
         let frame = Self::new(sides, shrink * options.radius, harmonics, options.squash);
         frame.check().map(|()| frame)
     }
@@ -142,9 +141,7 @@ impl Frame {
             )?;
         }
         check_positive("the radius", self.radius)?;
-        self.squash.map_or(Ok(()), |squash| {
-            check_range("the squash", squash, "0.01 to 1e6", (0.01..=1e6).contains(&squash))
-        })
+        squash::check(self.squash)
     }
 }
 
@@ -180,4 +177,17 @@ impl FrameOptions {
 /// The centre `[x, y]` of a grid of `(rows, columns)` cells.
 pub(crate) fn centre((rows, columns): (usize, usize)) -> [f64; 2] {
     [(columns as f64 - 1.0) / 2.0, (rows as f64 - 1.0) / 2.0]
+}
+
+/// The cells along an axis that must reach `reach` cells either side of the centre.
+pub(crate) fn side_for(reach: f64) -> usize {
+    ((2.0 * reach).ceil() as usize).next_multiple_of(SIDE_MULTIPLE)
+}
+
+pub(crate) fn harmonics_for(side: usize, detail: f64) -> usize {
+    ((side as f64 * detail).round() as usize).max(1)
+}
+
+pub(crate) fn check_detail(detail: f64) -> Result<(), Error> {
+    check_range("the detail", detail, "above 0 and at most 1", detail > 0.0 && detail <= 1.0)
 }

@@ -6,7 +6,9 @@
 
 mod line;
 
-use ndarray::{Array, ArrayView, ArrayView2, ArrayViewMut, ArrayViewMut2, Axis, Dimension};
+use ndarray::{
+    Array, ArrayView, ArrayView2, ArrayViewMut, ArrayViewMut2, Axis, Dimension, Slice, Zip,
+};
 
 use crate::error::{Error, check_has_pixels, check_range, check_shape};
 use crate::real::{Real, vectorised};
@@ -96,6 +98,19 @@ pub fn signed_distance_into<T: Real, D: Dimension>(
         distance.assign(&copy);
     }
     Ok(())
+}
+
+/// The signed distance on a grid half as fine as `mask`, whose sides must be even, in that grid's cells.
+pub(crate) fn halved_distance<D: Dimension>(
+    mask: ArrayView<'_, bool, D>,
+) -> Result<Array<f32, D>, Error> {
+    let mut distance: Array<f32, D> =
+        signed_distance_with_spacing(mask.view(), &vec![0.5; mask.ndim()])?;
+    for axis in (0..mask.ndim()).map(Axis) {
+        let [even, odd] = [0, 1].map(|first| distance.slice_axis(axis, Slice::new(first, None, 2)));
+        distance = Zip::from(even).and(odd).map_collect(|even, odd| 0.5 * (even + odd));
+    }
+    Ok(distance)
 }
 
 fn check_both_kinds(pixels: &[bool]) -> Result<(), Error> {
