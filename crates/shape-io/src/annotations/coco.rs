@@ -92,6 +92,15 @@ pub(super) fn objects(dataset: Dataset, file_name: &str) -> Result<Vec<Annotatio
     let images: HashMap<_, _> = dataset.images.iter().map(|image| (&image.id, image)).collect();
     let labels: HashMap<_, _> =
         dataset.categories.iter().map(|kind| (&kind.id, &kind.name)).collect();
+    let mut uses = HashMap::new();
+    for image in &dataset.images {
+        *uses.entry(without_folder_and_extension(&image.file_name)).or_insert(0) += 1;
+    }
+    // `day1/001.jpg` and `day2/001.jpg` are two images, and keep their folders to stay so.
+    let name_of = |path: &str| match without_folder_and_extension(path) {
+        name if uses.get(name) <= Some(&1) => name.to_owned(),
+        _ => without_folder_and_extension(&path.replace(['/', '\\'], "_")).to_owned(),
+    };
     let mut objects = Vec::new();
     for Object { image_id, category_id, segmentation } in dataset.annotations {
         let image = image_id.as_ref().and_then(|id| images.get(id));
@@ -123,8 +132,7 @@ pub(super) fn objects(dataset: Dataset, file_name: &str) -> Result<Vec<Annotatio
         };
         let label = category_id.as_ref().map(|id| labels.get(id).copied().unwrap_or(&id.0).clone());
         objects.push(Annotation {
-            image: without_folder_and_extension(image.map_or(id, |image| &image.file_name))
-                .to_owned(),
+            image: name_of(image.map_or(id, |image| &image.file_name)),
             label: label.unwrap_or_default(),
             label_id: category_id.map(|id| id.0),
             rows,

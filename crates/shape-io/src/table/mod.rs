@@ -208,16 +208,19 @@ impl Table {
     ///
     /// Text among numbers is an error: a typing slip must not turn a measure into a category.
     pub fn column(&self, column: usize) -> Result<Column> {
-        let cells = self.texts(column);
-        let readings: Vec<_> = cells.iter().map(|cell| read_cell(cell)).collect();
+        let readings: Vec<_> = self.texts(column).into_iter().map(read_cell).collect();
         let count = |wanted| readings.iter().filter(|&&reading| reading == wanted).count();
-        if 2 * count(Reading::Text) <= self.len() - count(Reading::Blank) {
-            let number = |row| Ok(self.number(row, column)?.unwrap_or(f64::NAN));
-            return (0..self.len()).map(number).collect::<Result<_>>().map(Column::Numbers);
+        if 2 * count(Reading::Text) > self.len() - count(Reading::Blank) {
+            return Ok(Column::Text(self.labels(column)));
         }
-        let text =
-            |(cell, reading): (&str, _)| (reading != Reading::Blank).then(|| cell.to_owned());
-        Ok(Column::Text(cells.into_iter().zip(readings).map(text).collect()))
+        let number = |row| Ok(self.number(row, column)?.unwrap_or(f64::NAN));
+        (0..self.len()).map(number).collect::<Result<_>>().map(Column::Numbers)
+    }
+
+    /// A column as text whatever it holds, with `None` for a blank.
+    pub fn labels(&self, column: usize) -> Vec<Option<String>> {
+        let label = |cell: &str| (read_cell(cell) != Reading::Blank).then(|| cell.to_owned());
+        self.texts(column).into_iter().map(label).collect()
     }
 
     /// An error about a row, with its file and line.

@@ -70,6 +70,9 @@ impl Codec {
         shapes: ArrayView2<'_, f64>,
     ) -> Result<(Self, Array2<f64>), ParameterError> {
         parameters.check(placements.len())?;
+        let placements =
+            placements.iter().enumerate().map(|(row, &at)| parameters.uncropped(row, at));
+        let placements = &placements.collect::<Vec<_>>();
         let evidence = Evidence::new(placements, shapes);
         let (mut codec, mut kept) = (Self::default(), Vec::new());
         for column in &parameters.columns {

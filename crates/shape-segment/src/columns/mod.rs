@@ -7,8 +7,8 @@ mod parameters;
 mod tests;
 
 pub(crate) use codec::{Codec, Placement};
-pub use parameters::Parameters;
 pub(crate) use parameters::Values;
+pub use parameters::{Crop, Parameters};
 
 /// The columns that a table of results has before the parameters. No parameter may be so named.
 pub const RESULT_COLUMNS: [&str; 11] = [

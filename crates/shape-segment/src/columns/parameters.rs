@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ndarray::ArrayView2;
 
-use super::{ColumnKind, ParameterError, RESULT_COLUMNS};
+use super::{ColumnKind, ParameterError, Placement, RESULT_COLUMNS};
 
 /// Named columns of numbers or text, with a row for each training mask.
 ///
@@ -23,6 +23,18 @@ use super::{ColumnKind, ParameterError, RESULT_COLUMNS};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parameters {
     pub(crate) columns: Vec<Column>,
+    crops: Option<Vec<Crop>>,
+}
+
+/// Where a training mask lies in the larger image that its parameters were measured in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Crop {
+    /// The image column of the mask's first pixel.
+    pub left: usize,
+    /// The image row of the mask's first pixel.
+    pub top: usize,
+    /// Image pixels along the side of one mask pixel.
+    pub step: std::num::NonZeroUsize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +119,21 @@ impl Parameters {
         Ok(self)
     }
 
+    /// Says, for each row, that its mask was cut out of a larger image and shrunk, so that lengths,
+    /// areas and points in the image keep their meaning.
+    pub fn with_crops(self, crops: Vec<Crop>) -> Self {
+        Self { crops: Some(crops), ..self }
+    }
+
+    /// A placement in a row's mask, as it is in the image that the row was measured in.
+    pub(crate) fn uncropped(&self, row: usize, placement: Placement) -> Placement {
+        let Some(crops) = &self.crops else { return placement };
+        let step = crops[row].step.get() as f64;
+        let place = |first: usize, position: f64| first as f64 + (position + 0.5) * step - 0.5;
+        let (x, y) = (place(crops[row].left, placement.x), place(crops[row].top, placement.y));
+        Placement { x, y, radius: placement.radius * step, ..placement }
+    }
+
     /// The given rows, which must exist.
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Vec<T> {
@@ -120,12 +147,16 @@ impl Parameters {
                 Values::Text(values) => Values::Text(pick(values, rows)),
             },
         };
-        Self { columns: self.columns.iter().map(select).collect() }
+        let crops = self.crops.as_ref().map(|crops| pick(crops, rows));
+        Self { columns: self.columns.iter().map(select).collect(), crops }
     }
 
     pub(crate) fn check(&self, masks: usize) -> Result<(), ParameterError> {
         /// Squares of larger numbers overflow.
         const LARGEST: f64 = 1e150;
+        if let Some(rows) = self.crops.as_ref().map(Vec::len).filter(|&rows| rows != masks) {
+            return Err(ParameterError::RowCount { name: "crops".to_owned(), rows, masks });
+        }
         let mut taken: HashSet<_> = RESULT_COLUMNS.map(String::from).into();
         for Column { name, values, kind } in &self.columns {
             if values.len() != masks {

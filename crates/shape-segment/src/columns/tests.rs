@@ -133,3 +133,17 @@ fn bad_columns_are_refused() {
     let short = Parameters::new().with_numbers("a", [1.0]);
     assert!(matches!(fit(&short), Err(ParameterError::RowCount { rows: 1, .. })));
 }
+
+#[test]
+fn a_point_measured_in_a_larger_image_is_recovered_in_that_image() {
+    let step = |row: usize| 1 + row % 3;
+    let crop = |row| Crop { left: 7 * row, top: 0, step: step(row).try_into().unwrap() };
+    let centre = |row| (7 * row) as f64 + (placement(row).x + 0.5) * step(row) as f64 - 0.5;
+    let tip = column(|row| centre(row) + stretch(row) * placement(row).radius * step(row) as f64);
+    let table =
+        Parameters::new().with_numbers("tip", tip).with_crops((0..ROWS).map(crop).collect());
+    let (codec, matrix) = fit(&table).unwrap();
+    let found =
+        codec.decode(matrix.row(5), Array1::ones(1).view(), Placement::upright(3.0, 0.0, 10.0));
+    assert!((found[0].number().unwrap() - 3.0 - 10.0 * stretch(5)).abs() < 1e-9);
+}
