@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, ArrayView3};
 
-use crate::Error;
+use crate::error::{Error, check_size};
 
 /// What a contour costs, in the units of the log-odds.
 ///
@@ -43,10 +43,7 @@ pub fn cut(
     if image.is_empty() {
         return Err(Error::Empty("image"));
     }
-    if log_odds.dim() != (rows, columns) {
-        let other = log_odds.dim();
-        return Err(Error::SizeMismatch { what: "log-odds map", image: (rows, columns), other });
-    }
+    check_size("log-odds map", image.dim(), log_odds.dim())?;
     if !log_odds.sum().is_finite() {
         return Err(Error::NotFinite("log-odds map"));
     }

@@ -30,6 +30,26 @@ pub enum Error {
         /// The second array's rows and columns.
         other: (usize, usize),
     },
+    /// A photo is neither grey nor RGB.
+    #[error("a photo needs 1 or 3 channels, not {0}")]
+    Channels(usize),
+    /// Training was given fewer than two examples.
+    #[error("learning an appearance needs at least 2 photos, not {0}")]
+    TooFewExamples(usize),
+    /// A training example cannot be used.
+    #[error("example {index}: {cause}")]
+    Example {
+        /// Its place among the examples, from 0.
+        index: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// A stored model is not one that training could have made.
+    #[error("the stored appearance has invalid {0}")]
+    Corrupt(&'static str),
+    /// The progress callback asked to stop.
+    #[error("training was cancelled")]
+    Cancelled,
     /// A template is larger than its correlator was planned for.
     #[error("a template of {template:?} rows and columns exceeds the planned {planned:?}")]
     TemplateTooLarge {
@@ -38,4 +58,14 @@ pub enum Error {
         /// The most that the correlator takes.
         planned: (usize, usize),
     },
+}
+
+/// Checks that a map of `other` rows and columns covers the image.
+pub(crate) fn check_size(
+    what: &'static str,
+    (rows, columns, _): (usize, usize, usize),
+    other: (usize, usize),
+) -> Result<(), Error> {
+    let image = (rows, columns);
+    if image == other { Ok(()) } else { Err(Error::SizeMismatch { what, image, other }) }
 }

@@ -29,9 +29,39 @@ impl Window {
         Self { left: -0.5, top: -0.5, width: columns as f64, height: rows as f64, rows, columns }
     }
 
+    /// The box around a mask's true pixels, with a sample for each pixel, unless there are none.
+    pub fn around(mask: ArrayView2<bool>) -> Option<Self> {
+        Self::around_points(row_ends(mask))
+    }
+
+    /// The box around pixels with these centres.
+    pub(crate) fn around_points(points: impl Iterator<Item = [f64; 2]>) -> Option<Self> {
+        let [left, top, right, bottom] = points
+            .map(|[x, y]| [x, y, x, y])
+            .reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])?;
+        let (width, height) = (right - left + 1.0, bottom - top + 1.0);
+        let (rows, columns) = (height as usize, width as usize);
+        Some(Self { left: left - 0.5, top: top - 0.5, width, height, rows, columns })
+    }
+
     /// The same rectangle with another number of samples.
     pub fn with_samples(self, (rows, columns): (usize, usize)) -> Self {
         Self { rows, columns, ..self }
+    }
+
+    /// With each side moved out by `share` of the width or height, and as many samples as before.
+    pub fn grown(self, share: f64) -> Self {
+        let (x, y) = (share * self.width, share * self.height);
+        let (width, height) = (self.width + 2.0 * x, self.height + 2.0 * y);
+        Self { left: self.left - x, top: self.top - y, width, height, ..self }
+    }
+
+    /// The part within an image of these rows and columns, with as many samples as before.
+    pub fn clipped(self, (rows, columns): (usize, usize)) -> Self {
+        let (left, top) = (self.left.max(-0.5), self.top.max(-0.5));
+        let width = (self.left + self.width).min(columns as f64 - 0.5) - left;
+        let height = (self.top + self.height).min(rows as f64 - 0.5) - top;
+        Self { left, top, width, height, ..self }
     }
 
     /// The distance between samples along x and y, in the image's pixels.
@@ -103,6 +133,26 @@ impl Window {
     pub fn crop_map<T: Copy + Into<f32>>(&self, map: ArrayView2<T>) -> Result<Array2<f32>, Error> {
         Ok(self.crop(map.insert_axis(Axis(2)))?.remove_axis(Axis(2)))
     }
+
+    /// [`crop_map`](Self::crop_map) with the value `outside` everywhere beyond the map.
+    ///
+    /// # Errors
+    /// If the window has no area or is not finite.
+    pub fn crop_map_or(&self, map: ArrayView2<f32>, outside: f32) -> Result<Array2<f32>, Error> {
+        let mut framed = Array2::from_elem((map.nrows() + 2, map.ncols() + 2), outside);
+        framed.slice_mut(s![1..-1, 1..-1]).assign(&map);
+        Self { left: self.left + 1.0, top: self.top + 1.0, ..*self }.crop_map(framed.view())
+    }
+}
+
+/// The first and last true pixel of each row, as `[x, y]`. They give a mask's box at any angle.
+pub(crate) fn row_ends(mask: ArrayView2<bool>) -> impl Iterator<Item = [f64; 2]> {
+    (0..mask.nrows()).flat_map(move |y| {
+        let row = mask.row(y);
+        let first = row.iter().position(|&on| on);
+        let last = first.and_then(|_| row.iter().rposition(|&on| on));
+        [first, last].into_iter().flatten().map(move |x| [x as f64, y as f64])
+    })
 }
 
 fn add_row<T: Copy + Into<f32>>(sums: &mut [f32], row: ArrayView2<T>, weight: f32) {
