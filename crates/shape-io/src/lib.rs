@@ -20,7 +20,8 @@ pub use disk::{AtomicFile, read_text, write_file};
 pub use error::{Error, ErrorKind, Result, list_some};
 pub use listing::{NamedFile, list_files};
 pub use mask::{
-    Mask, MaskSource, Segmentation, list_masks, read_mask, read_segmentation, write_mask,
+    Mask, MaskSource, Segmentation, list_masks, list_photos, read_mask, read_segmentation,
+    write_mask,
 };
 pub use mesh::{MESH_EXTENSIONS, Mesh, read_mesh, write_obj};
 pub use model_file::{

@@ -10,7 +10,7 @@ use image::codecs::png::{CompressionType, FilterType};
 use ndarray::{Array2, ArrayView2, Axis};
 
 use self::plane::Plane;
-pub use self::source::{MaskSource, list_masks};
+pub use self::source::{MaskSource, list_masks, list_photos};
 use crate::error::with_path;
 use crate::photo::{decode, write_png};
 use crate::{Error, ErrorKind, Result, list_some};

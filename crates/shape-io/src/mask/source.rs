@@ -125,6 +125,16 @@ pub fn list_masks(paths: &[impl AsRef<Path>], labels: &[String]) -> Result<Vec<M
     Ok(sources)
 }
 
+/// Lists the photos in files and folders, without the masks that lie beside them
+/// (`IMG_1_mask.png` beside `IMG_1.jpg`). Two files of one name are an error.
+pub fn list_photos(paths: &[impl AsRef<Path>]) -> Result<Vec<NamedFile>> {
+    let mut files = list_files(paths, IMAGE_EXTENSIONS)?;
+    let names: HashSet<_> = files.iter().map(|file| file.name.clone()).collect();
+    files.retain(|file| !photo_name(file).is_some_and(|photo| names.contains(&photo)));
+    NamedFile::check_distinct(&files)?;
+    Ok(files)
+}
+
 fn choose_label(sources: &mut Vec<MaskSource>, labels: &[String]) -> Result<()> {
     fn annotation(source: &MaskSource) -> Option<&Annotation> {
         if let Content::Annotation(annotation) = &source.content { Some(annotation) } else { None }
@@ -169,10 +179,6 @@ fn number_objects(sources: &mut [MaskSource]) -> Vec<NamedFile> {
 }
 
 fn without_photos(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
-    let photo_name = |file: &NamedFile| {
-        let (photo, word) = file.name.rsplit_once(['_', '-', '.', ' '])?;
-        MASK_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)).then(|| photo.to_owned())
-    };
     let is_jpeg = |file: &NamedFile| file.has_extension(&["jpg", "jpeg"]);
     let photo_names: HashSet<_> = files.iter().filter_map(photo_name).collect();
     let jpeg_names: HashSet<_> =
@@ -186,4 +192,10 @@ fn without_photos(mut files: Vec<NamedFile>) -> Vec<NamedFile> {
         files.retain(|file| !is_jpeg(file));
     }
     files
+}
+
+/// The name of the photo that a file's own name says it is the mask of.
+fn photo_name(file: &NamedFile) -> Option<String> {
+    let (photo, word) = file.name.rsplit_once(['_', '-', '.', ' '])?;
+    MASK_WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)).then(|| photo.to_owned())
 }
