@@ -39,6 +39,15 @@ pub(crate) fn read_cell(cell: &str) -> Reading {
     Reading::Text
 }
 
+/// Whether a cell is a measure such as `12 mm`, and so no label.
+pub(crate) fn has_unit(cell: &str) -> bool {
+    const UNITS: &[&str] = &["%", "°", "deg", "rad", "px", "µm", "mm", "cm", "m", "in", "g", "kg"];
+    let mut numbers = UNITS.iter().filter_map(|unit| cell.strip_suffix(unit));
+    numbers.any(|rest| {
+        matches!(read_cell(rest.trim_end()), Reading::Number(..) | Reading::Ambiguous(..))
+    })
+}
+
 fn finite(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
 }

@@ -11,8 +11,8 @@ use crate::{Error, Result};
 #[serde(rename_all = "camelCase")]
 pub(super) struct Document {
     shapes: Vec<Shape>,
-    image_height: usize,
-    image_width: usize,
+    image_height: f64,
+    image_width: f64,
 }
 
 #[derive(Deserialize)]
@@ -51,7 +51,7 @@ pub(super) fn objects(document: Document, name: &str) -> Result<Vec<Annotation>>
         let index =
             group_id.map_or(next, |group| *groups.entry((label.clone(), group)).or_insert(next));
         if index == next {
-            let (rows, columns) = (document.image_height, document.image_width);
+            let (rows, columns) = (document.image_height as usize, document.image_width as usize);
             objects.push(Annotation {
                 image: name.to_owned(),
                 label,

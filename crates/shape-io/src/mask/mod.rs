@@ -64,12 +64,14 @@ pub fn read_segmentation(path: impl AsRef<Path>, labels: &[String]) -> Result<Se
         let white = f32::from(plane.white);
         let is_light = |&value: &u16| value > plane.white / 4 * 3;
         let invert = !plane.is_opacity && levels::surrounds(plane.values.view(), is_light);
-        Ok(Segmentation::Probabilities(plane.values.mapv(|value| {
+        let probability = |value| {
             let value = if invert { plane.white - value } else { value };
             let probability = f32::from(value) / white;
             // Eight bits have no middle: 127 and 128 both stand for it.
             if (probability - 0.5).abs() < 1.0 / 255.0 { 0.5 } else { probability }
-        })))
+        };
+        let of_value: Vec<_> = (0..=plane.white).map(probability).collect();
+        Ok(Segmentation::Probabilities(plane.values.mapv(|value| of_value[usize::from(value)])))
     })
 }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use csv::StringRecord;
+use unicode_normalization::UnicodeNormalization;
 
 use self::layout::{Layout, reader, used_width};
-use crate::number::{Reading, read_cell};
+use crate::number::{Reading, has_unit, read_cell};
 use crate::table_writer::without_guard;
 use crate::{Error, Result, limits, read_text};
 
@@ -194,6 +195,9 @@ impl Table {
         match read_cell(cell) {
             Reading::Blank => Ok(None),
             Reading::Number(value, _) => Ok(Some(value)),
+            Reading::Text if has_unit(cell) => {
+                Err(fault("has a unit, which belongs in the header"))
+            }
             Reading::Text => Err(fault("is not a finite number")),
             Reading::Ambiguous(value, mark) => match (mark, self.marks()) {
                 ('.', (_, false)) | (',', (false, true)) => Ok(Some(value)),
@@ -208,9 +212,15 @@ impl Table {
     ///
     /// Text among numbers is an error: a typing slip must not turn a measure into a category.
     pub fn column(&self, column: usize) -> Result<Column> {
-        let readings: Vec<_> = self.texts(column).into_iter().map(read_cell).collect();
-        let count = |wanted| readings.iter().filter(|&&reading| reading == wanted).count();
-        if 2 * count(Reading::Text) > self.len() - count(Reading::Blank) {
+        let (mut numbers, mut words) = (0, 0);
+        for cell in self.texts(column) {
+            match read_cell(cell) {
+                Reading::Blank => {}
+                Reading::Text if !has_unit(cell) => words += 1,
+                _ => numbers += 1,
+            }
+        }
+        if words > numbers {
             return Ok(Column::Text(self.labels(column)));
         }
         let number = |row| Ok(self.number(row, column)?.unwrap_or(f64::NAN));
@@ -219,7 +229,7 @@ impl Table {
 
     /// A column as text whatever it holds, with `None` for a blank.
     pub fn labels(&self, column: usize) -> Vec<Option<String>> {
-        let label = |cell: &str| (read_cell(cell) != Reading::Blank).then(|| cell.to_owned());
+        let label = |cell: &str| (read_cell(cell) != Reading::Blank).then(|| cell.nfc().collect());
         self.texts(column).into_iter().map(label).collect()
     }
 
