@@ -4,6 +4,7 @@ mod canvas;
 pub mod cars;
 pub mod eyes;
 pub mod figures;
+pub mod heads;
 mod photo;
 pub mod plates;
 mod random;
