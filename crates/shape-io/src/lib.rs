@@ -4,6 +4,7 @@ mod annotations;
 mod boxes;
 mod disk;
 mod error;
+pub mod landmarks;
 pub mod limits;
 mod listing;
 mod mask;
