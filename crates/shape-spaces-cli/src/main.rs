@@ -3,6 +3,8 @@
 #[macro_use]
 mod console;
 mod batch;
+mod join;
+mod landmarks;
 mod output;
 mod page;
 
@@ -27,7 +29,11 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Separate shape from view in landmark data
+    #[command(subcommand)]
+    Landmarks(landmarks::Command),
+}
 
 fn main() -> ExitCode {
     match run(Arguments::parse()) {
@@ -44,5 +50,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result {
     const MOST_THREADS: usize = 1024;
     let threads = threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-    match command {}
+    match command {
+        Command::Landmarks(command) => landmarks::run(command),
+    }
 }

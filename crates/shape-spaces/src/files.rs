@@ -34,3 +34,7 @@ pub trait ModelFile: Serialize + DeserializeOwned {
         shape_io::encode_model(Self::KIND, self)
     }
 }
+
+impl ModelFile for ispm::Model {
+    const KIND: ModelKind = ModelKind::Landmarks;
+}

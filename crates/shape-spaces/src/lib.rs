@@ -3,8 +3,10 @@
 #[cfg(feature = "files")]
 mod files;
 
+pub use affine_multiview;
 #[cfg(feature = "files")]
 pub use files::ModelFile;
+pub use ispm;
 pub use ndarray;
 #[cfg(feature = "files")]
 pub use shape_io as io;
