@@ -32,7 +32,7 @@ const LEAST_VARIANCE: f64 = 1e-14;
 pub struct Gp {
     pub(crate) mean: Expansion,
     pub(crate) hyperparameters: Hyperparameters,
-    /// See [`Posterior`]. A loaded model computes it when a variance is first asked for.
+    /// See [`Posterior`]. If it is absent, as in a loaded model, it is computed when a variance is first asked for.
     pub(crate) explained: OnceLock<Array2<f64>>,
     pub(crate) restored: Option<Array2<f64>>,
     pub(crate) training: Option<Training>,
@@ -65,10 +65,17 @@ impl Gp {
         hyperparameters.check(setting.inputs.ncols())?;
         let (cost, offset) = (likelihood.cost(factorised, variance), likelihood.mean().clone());
         let Posterior { weights, explained, restored } = likelihood.into_posterior();
+        let explained = explained.map(|factor| factor.as_standard_layout().into_owned());
         let centres = if restored.is_some() { setting.inducing } else { setting.inputs.to_owned() };
         let mean = Expansion::new(centres, setting.length_scales, weights, offset);
         Ok((
-            Self { mean, hyperparameters, explained: explained.into(), restored, training: None },
+            Self {
+                mean,
+                hyperparameters,
+                explained: explained.map_or_else(OnceLock::new, OnceLock::from),
+                restored,
+                training: None,
+            },
             cost,
         ))
     }
@@ -160,7 +167,7 @@ impl Gp {
         self.training.as_ref()
     }
 
-    /// Signs and lower triangles `F` such that the variance is `s (1 + Σ sign ‖F c‖²)`.
+    /// Signs and row-major lower triangles `F` such that the variance is `s (1 + Σ sign ‖F c‖²)`.
     pub(crate) fn variance_factors(&self) -> impl Iterator<Item = (f64, &Array2<f64>)> {
         // No lock is held while factorising: rayon could run another user of it on this thread.
         let explained = self.explained.get().unwrap_or_else(|| {
@@ -176,12 +183,12 @@ impl Gp {
 
     fn factorise_centres(&self) -> Array2<f64> {
         let size = self.mean.points.len();
-        let (mut kernel, mut factor) = (square(size), square(size));
+        let (mut kernel, mut factor) = (square(size), Array2::zeros((size, size)));
         let mut added = match self.restored {
             Some(_) => INDUCING_JITTER,
             None => self.hyperparameters.noise_ratio().max(LEAST_NOISE_RATIO),
         };
-        // Training factorised this same matrix. If a stored model was altered, the loop still ends:
+        // The noise keeps this matrix positive definite. If a stored model was altered, the loop still ends:
         // correlations lie in [0, 1], so a large enough diagonal dominates.
         loop {
             self.mean.points.fill_lower(&mut kernel, added);

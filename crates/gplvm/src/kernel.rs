@@ -4,6 +4,10 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, Shape
 use pulp::{Arch, Simd, WithSimd};
 use shape_numerics::exp_in_place;
 
+use crate::rows::squared_distance;
+
+/// Vectors of distances summed at once, to hide the latency of each.
+const RUN: usize = 4;
 /// Exponents stop here. The correlation is then far below round-off, yet its powers stay clear of
 /// the subnormal numbers that slow a factorisation.
 const LOWEST_EXPONENT: f64 = -70.0;
@@ -123,11 +127,9 @@ impl Points {
         });
     }
 
-    /// The last `count` coordinates along one dimension.
     #[inline(always)]
-    fn last(&self, dimension: usize, count: usize) -> &[f64] {
-        let end = (dimension + 1) * self.len();
-        &self.0.as_slice().expect("the coordinates are row-major")[end - count..end]
+    fn flat(&self) -> &[f64] {
+        self.0.as_slice().expect("the coordinates are row-major")
     }
 }
 
@@ -136,7 +138,7 @@ pub(crate) fn square(size: usize) -> Array2<f64> {
     Array2::zeros((size, size).f())
 }
 
-fn contiguous(lane: ArrayViewMut1<'_, f64>) -> &mut [f64] {
+pub(crate) fn contiguous(lane: ArrayViewMut1<'_, f64>) -> &mut [f64] {
     lane.into_slice().expect("the lane is contiguous")
 }
 
@@ -150,16 +152,36 @@ impl WithSimd for Exponents<'_, '_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        let count = self.out.len();
-        self.out.fill(0.0);
-        for (dimension, &centre) in self.point.iter().enumerate() {
-            for (sum, x) in self.out.iter_mut().zip(self.points.last(dimension, count)) {
-                *sum += (x - centre) * (x - centre);
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { points, point, out } = self;
+        let width = RUN * size_of::<S::f64s>() / size_of::<f64>();
+        let (all, first) = (points.flat(), points.len() - out.len());
+        if out.len() < width {
+            for (index, out) in out.iter_mut().enumerate() {
+                let squared = squared_distance(points.0.column(first + index), point);
+                *out = (-0.5 * squared).max(LOWEST_EXPONENT);
             }
+            return;
         }
-        for sum in self.out {
-            *sum = if *sum < -2.0 * LOWEST_EXPONENT { -0.5 * *sum } else { LOWEST_EXPONENT };
+        // The last run overlaps the one before, rather than leave a remainder.
+        let last = out.len() - width;
+        for start in (0..out.len()).step_by(width).map(|start| start.min(last)) {
+            let mut sums = [simd.splat_f64s(0.0); RUN];
+            for (dimension, &centre) in point.iter().enumerate() {
+                let xs = &all[dimension * points.len() + first + start..][..width];
+                for (sum, &x) in sums.iter_mut().zip(S::as_simd_f64s(xs).0) {
+                    let offset = simd.sub_f64s(x, simd.splat_f64s(centre));
+                    *sum = simd.mul_add_e_f64s(offset, offset, *sum);
+                }
+            }
+            for (out, sum) in
+                S::as_mut_simd_f64s(&mut out[start..start + width]).0.iter_mut().zip(sums)
+            {
+                *out = simd.max_f64s(
+                    simd.mul_f64s(sum, simd.splat_f64s(-0.5)),
+                    simd.splat_f64s(LOWEST_EXPONENT),
+                );
+            }
         }
     }
 }
@@ -183,10 +205,13 @@ impl WithSimd for Pull<'_, '_, '_> {
             *correlation *= slope;
         }
         let (weights, weights_tail) = S::as_simd_f64s(self.correlations);
-        for (dimension, &centre) in self.point.iter().enumerate() {
-            let (xs, xs_tail) = S::as_simd_f64s(self.points.last(dimension, count));
-            let row = contiguous(self.on_points.row_mut(dimension));
-            let (out, out_tail) = S::as_mut_simd_f64s(&mut row[self.points.len() - count..]);
+        let (len, first) = (self.points.len(), self.points.len() - count);
+        let gradients = self.on_points.as_slice_mut().expect("the gradient is row-major");
+        let rows = self.points.flat().chunks_exact(len).zip(gradients.chunks_exact_mut(len));
+        for (dimension, (coordinates, gradient)) in rows.enumerate() {
+            let centre = self.point[dimension];
+            let (xs, xs_tail) = S::as_simd_f64s(&coordinates[first..]);
+            let (out, out_tail) = S::as_mut_simd_f64s(&mut gradient[first..]);
             let (centres, mut sums) = (simd.splat_f64s(centre), simd.splat_f64s(0.0));
             for ((out, &x), &weight) in out.iter_mut().zip(xs).zip(weights) {
                 let force = simd.mul_f64s(weight, simd.sub_f64s(x, centres));

@@ -1,7 +1,8 @@
 //! The posterior and its derivatives at one point.
 
 use ndarray::{Array1, Array2, ArrayView1, Axis};
-use shape_numerics::{Part, Store, matmul, triangular_matmul_into};
+use pulp::{Arch, Simd, WithSimd};
+use shape_numerics::matmul;
 
 use crate::Gp;
 
@@ -36,24 +37,28 @@ impl<'a> Local<'a> {
 
     /// The posterior variance, without the noise. It is always positive.
     pub fn variance(&self) -> f64 {
-        let terms = self.gp.variance_factors().map(|(sign, factor)| {
-            let rotated = times((factor.view(), Part::Lower), &self.correlations);
-            sign * rotated.column(0).dot(&rotated.column(0))
-        });
-        self.gp.variance_from(1.0 + terms.sum::<f64>())
+        self.sum_variance(None)
     }
 
     /// The variance and its gradient.
     pub fn variance_with_gradient(&self) -> (f64, Array1<f64>) {
-        let mut share = 1.0;
-        let mut per_centre = Array2::zeros(self.correlations.dim());
-        for (sign, factor) in self.gp.variance_factors() {
-            let rotated = times((factor.view(), Part::Lower), &self.correlations);
-            share += sign * rotated.column(0).dot(&rotated.column(0));
-            per_centre.scaled_add(2.0 * sign, &times((factor.t(), Part::Upper), &rotated));
-        }
-        let gradient = self.correlation_slopes().dot(&per_centre.column(0));
-        (self.gp.variance_from(share), gradient * self.gp.hyperparameters.variance)
+        let mut per_centre = vec![0.0; self.correlations.len()];
+        let variance = self.sum_variance(Some(&mut per_centre));
+        let gradient = self.correlation_slopes().dot(&Array1::from(per_centre));
+        (variance, gradient * (2.0 * self.gp.hyperparameters.variance))
+    }
+
+    fn sum_variance(&self, mut half_slopes: Option<&mut [f64]>) -> f64 {
+        let vector = self.correlations.as_slice().expect("the column is contiguous");
+        let terms = self.gp.variance_factors().map(|(sign, factor)| {
+            Arch::new().dispatch(QuadraticForm {
+                sign,
+                factor,
+                vector,
+                half_slopes: half_slopes.as_deref_mut(),
+            })
+        });
+        self.gp.variance_from(1.0 + terms.sum::<f64>())
     }
 
     /// `Jᵀ direction` for the mean's Jacobian `J`, without forming it.
@@ -74,14 +79,49 @@ impl<'a> Local<'a> {
     }
 }
 
-fn times(triangle: (ndarray::ArrayView2<'_, f64>, Part), column: &Array2<f64>) -> Array2<f64> {
-    let mut out = Array2::zeros(column.dim());
-    triangular_matmul_into(
-        (out.view_mut(), Part::Full),
-        triangle,
-        (column.view(), Part::Full),
-        1.0,
-        Store::Replace,
-    );
-    out
+/// `sign ‖F v‖²` for a row-major lower triangle `F`. Half its gradient in `v` is added up in the
+/// same pass, since the time goes to fetching `F` from memory.
+struct QuadraticForm<'a> {
+    sign: f64,
+    factor: &'a Array2<f64>,
+    vector: &'a [f64],
+    half_slopes: Option<&'a mut [f64]>,
+}
+
+impl WithSimd for QuadraticForm<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) -> f64 {
+        let rows = self
+            .factor
+            .as_slice()
+            .expect("the factor is row-major")
+            .chunks_exact(self.vector.len());
+        let mut total = 0.0;
+        for (index, row) in rows.enumerate() {
+            let row = &row[..=index];
+            let product = dot(simd, row, &self.vector[..=index]);
+            total += product * product;
+            if let Some(slopes) = &mut self.half_slopes {
+                let scale = self.sign * product;
+                for (slope, value) in slopes.iter_mut().zip(row) {
+                    *slope += scale * value;
+                }
+            }
+        }
+        self.sign * total
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
+    // Swapping two sums lets each multiply-add start before the last has ended.
+    let (mut this, mut next) = (simd.splat_f64s(0.0), simd.splat_f64s(0.0));
+    for (&a, &b) in a.iter().zip(b) {
+        (this, next) = (next, simd.mul_add_e_f64s(a, b, this));
+    }
+    let tail: f64 = a_tail.iter().zip(b_tail).map(|(a, b)| a * b).sum();
+    simd.reduce_sum_f64s(simd.add_f64s(this, next)) + tail
 }

@@ -12,12 +12,23 @@ use crate::{Error, Gp, View, well_spread_rows};
 
 /// Training has converged when steps gain less than this share of the cost.
 const COST_TOLERANCE: f64 = 1e-7;
+/// Or when every slope is below this, in nats for each output: no test could detect the rest.
+const GRADIENT_TOLERANCE: f64 = 1e-2;
 /// Steps that L-BFGS remembers. They cost little beside a factorisation.
 const MEMORY: usize = 20;
 /// The noise ratio at the start: enough to smooth the cost while the latents find their order.
 const STARTING_NOISE: f64 = 0.1;
 /// How fast hyperparameters move beside the latents, times the root of the number of rows.
-const PACE: f64 = 2.0;
+const LATENT_PACE: f64 = 2.0;
+/// With fixed inputs the cost curves some thirty times more in a length scale than in the noise.
+const REGRESSION_PACE: Pace = Pace { length: 0.3, noise: 1.5 };
+
+/// The change in a log hyperparameter for a unit change in its variable.
+#[derive(Debug, Clone, Copy)]
+struct Pace {
+    length: f64,
+    noise: f64,
+}
 
 /// How training went.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,8 +66,7 @@ pub(crate) struct Term {
     weight: f64,
     noise_floor: f64,
     inducing: Array2<f64>,
-    /// The change in a log hyperparameter for a unit change in its variable.
-    pace: f64,
+    pace: Pace,
 }
 
 impl Term {
@@ -88,7 +98,7 @@ impl Term {
             weight: view.weight,
             noise_floor: view.noise_floor.max(LEAST_NOISE_RATIO),
             inducing: inputs.select(Axis(0), &chosen),
-            pace: 1.0,
+            pace: REGRESSION_PACE,
         })
     }
 
@@ -107,7 +117,7 @@ impl Term {
 
     fn length_scales_at(&self, variables: &[f64]) -> Vec<f64> {
         let changes = self.length_scales.iter().zip(variables);
-        changes.map(|(start, change)| start * (self.pace * change).exp()).collect()
+        changes.map(|(start, change)| start * (self.pace.length * change).exp()).collect()
     }
 
     /// The move of an inducing point for a unit change in its variable.
@@ -127,7 +137,7 @@ impl Term {
             inputs,
             inducing: &as_matrix(moves, inputs.ncols()) * &self.inducing_pace() + &self.inducing,
             length_scales: per_dimension(&self.length_scales_at(variables), inputs.ncols()),
-            noise_ratio: self.noise_floor + self.noise_excess * (self.pace * noise).exp(),
+            noise_ratio: self.noise_floor + self.noise_excess * (self.pace.noise * noise).exp(),
         }
     }
 
@@ -146,8 +156,9 @@ impl Term {
         let cost = self.likelihood.cost(factorised, variance) - self.likelihood.cost_as_noise();
         let slopes = self.likelihood.slopes(&setting, variance);
         let mut gradient = tie_slopes(slopes.log_length_scales, self.length_scales.len());
-        gradient.push(slopes.log_noise_ratio * (1.0 - self.noise_floor / setting.noise_ratio));
-        gradient.iter_mut().for_each(|slope| *slope *= self.pace);
+        gradient.iter_mut().for_each(|slope| *slope *= self.pace.length);
+        let above_floor = 1.0 - self.noise_floor / setting.noise_ratio;
+        gradient.push(slopes.log_noise_ratio * above_floor * self.pace.noise);
         gradient.extend(slopes.inducing * self.inducing_pace());
         Some((cost, slopes.inputs, gradient))
     }
@@ -180,13 +191,13 @@ impl<'a> Objective<'a> {
     ) -> Self {
         // A hyperparameter acts on every row, so the cost curves far more in it than in one
         // input. L-BFGS needs many fewer steps when the variables are scaled to match.
-        let total: f64 = terms.iter().map(Term::influence).sum();
-        for term in terms.iter_mut().filter(|term| term.influence() > 0.0) {
-            let rows = start.nrows() as f64 * term.influence() / total;
-            term.pace = match inputs {
-                Inputs::Fixed => 1.0,
-                _ => PACE / rows.max(1.0).sqrt(),
-            };
+        if !matches!(inputs, Inputs::Fixed) {
+            let total: f64 = terms.iter().map(Term::influence).sum();
+            for term in &mut terms {
+                let rows = start.nrows() as f64 * term.influence() / total;
+                let pace = LATENT_PACE / rows.max(1.0).sqrt();
+                term.pace = Pace { length: pace, noise: pace };
+            }
         }
         Self { start, inputs, unit, terms }
     }
@@ -253,7 +264,7 @@ impl<'a> Objective<'a> {
         let mut options = LbfgsOptions::default();
         (options.iterations, options.stage, options.cost_tolerance) =
             (iterations, stage, COST_TOLERANCE);
-        options.memory = MEMORY;
+        (options.memory, options.gradient_tolerance) = (MEMORY, GRADIENT_TOLERANCE);
         let start = vec![0.0; self.variables()];
         let best = lbfgs(|at, gradient| self.evaluate(at, gradient), &start, &options, observer);
 

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Shape
 
 use crate::error::check_square;
 use crate::faer_view::{as_faer, as_faer_mut, threads_for};
-use crate::product::mirror_lower;
+use crate::triangular::{invert_lower, mirror_lower};
 use crate::{Error, Part, Store, backend, triangular_matmul_into};
 
 /// The factorisation `A = L Lᵀ` of a symmetric positive definite matrix.
@@ -64,7 +64,7 @@ impl Cholesky {
     /// `A⁻¹`.
     pub fn inverse(&self) -> Array2<f64> {
         let mut root = Array2::zeros(self.lower.dim().f());
-        backend::invert_lower(root.view_mut(), self.lower());
+        invert_lower(root.view_mut(), self.lower.clone().view_mut());
         let mut inverse = Array2::zeros(root.dim());
         let out = (inverse.view_mut(), Part::Lower);
         triangular_matmul_into(
@@ -98,12 +98,13 @@ pub fn invert_cholesky_factor(
     out: ArrayViewMut2<'_, f64>,
     mut matrix: ArrayViewMut2<'_, f64>,
 ) -> Result<f64, Error> {
+    assert!(matrix.is_square() && out.dim() == matrix.dim(), "the shapes do not agree");
     backend::cholesky_in_place(matrix.view_mut())?;
     let log_determinant = log_determinant(matrix.view());
     if !log_determinant.is_finite() {
         return Err(Error::NotPositiveDefinite);
     }
-    backend::invert_lower(out, matrix.view());
+    invert_lower(out, matrix);
     Ok(log_determinant)
 }
 
@@ -133,6 +134,19 @@ mod tests {
             let log_determinant = invert_cholesky_factor(inverse.view_mut(), a.clone().view_mut());
             assert!((log_determinant.unwrap() - cholesky.log_determinant()).abs() < 1e-9);
             assert_close(&inverse.dot(&cholesky.lower()), &Array2::eye(size), 1e-10);
+        }
+    }
+
+    #[test]
+    fn a_nearly_singular_kernel_matrix_is_whitened() {
+        for (size, width) in [(700, 1.0), (700, 0.05), (300, 100.0)] {
+            let kernel = Array2::from_shape_fn((size, size), |(i, j)| {
+                let distance = (i as f64 - j as f64) / (size as f64 * width);
+                (-0.5 * distance * distance).exp() + if i == j { 1e-10 } else { 0.0 }
+            });
+            let mut inverse = Array2::zeros((size, size));
+            invert_cholesky_factor(inverse.view_mut(), kernel.clone().view_mut()).unwrap();
+            assert_close(&inverse.dot(&kernel).dot(&inverse.t()), &Array2::eye(size), 1e-3);
         }
     }
 

@@ -13,6 +13,7 @@ mod product;
 mod progress;
 #[cfg(test)]
 mod testing;
+mod triangular;
 
 pub use cholesky::{Cholesky, invert_cholesky_factor};
 pub use damped::{DampedOptions, LeastSquaresProblem, damped_least_squares};
@@ -22,8 +23,9 @@ pub use error::{Error, check_finite};
 pub use lbfgs::{LbfgsOptions, lbfgs};
 pub use ndarray;
 pub use pca::{Keep, Pca};
-pub use product::{Part, Store, matmul, matmul_into, triangular_matmul_into};
+pub use product::{Store, matmul, matmul_into};
 pub use progress::{Minimum, Observer, Progress, StopReason, unobserved};
+pub use triangular::{Part, triangular_matmul_into};
 
 /// `f32` or `f64`.
 pub trait Real: ndarray::NdFloat + product::Multiply + elementwise::Elementwise {}

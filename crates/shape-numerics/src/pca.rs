@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 use rand::{Rng, SeedableRng};
 
 use crate::error::check_matrix;
-use crate::product::mirror_lower;
+use crate::triangular::mirror_lower;
 use crate::{Error, Part, Store, SymmetricEigen, matmul, symmetric_eigen, triangular_matmul_into};
 
 /// Variances below this share of the largest are the round-off of a Gram matrix.

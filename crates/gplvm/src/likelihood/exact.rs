@@ -1,4 +1,4 @@
-//! The exact likelihood, in `n³` to `7n³/3` operations however many outputs there are.
+//! The exact likelihood, in at most `7n³/3` operations however many outputs there are.
 
 use ndarray::{Array2, ArrayView2, ShapeBuilder};
 use shape_numerics::Part::{Full, Lower, Upper};
@@ -7,6 +7,7 @@ use shape_numerics::{
     Cholesky, Error, Part, invert_cholesky_factor, triangular_matmul_into as product,
 };
 
+use super::low_rank::LowRank;
 use super::{Factorised, Posterior, ScaledSlopes, Setting};
 use crate::kernel::square;
 use crate::rows::sum_of_squares;
@@ -24,6 +25,8 @@ pub(super) struct Exact {
     /// `W R`.
     whitened: Array2<f64>,
     work: Array2<f64>,
+    /// Stands in for `W` where the correlations have low rank.
+    low_rank: Option<LowRank>,
 }
 
 impl Exact {
@@ -34,11 +37,26 @@ impl Exact {
         let (root, root_part) =
             triangle.map_or_else(|| (outputs.clone(), Full), |root| (root, Lower));
         let whitened = Array2::zeros(root.dim().f());
-        Self { root, root_part, whitener: square(rows), whitened, work: square(rows) }
+        Self {
+            root,
+            root_part,
+            whitener: square(rows),
+            whitened,
+            work: square(rows),
+            low_rank: None,
+        }
     }
 
     pub(super) fn factorise(&mut self, setting: &Setting<'_>) -> Result<Factorised, Error> {
-        setting.points(setting.inputs).fill_lower(&mut self.work, setting.noise_ratio);
+        let points = setting.points(setting.inputs);
+        self.low_rank = match self.root_part {
+            Full => LowRank::new(&points, setting.noise_ratio, &self.root, &mut self.work),
+            _ => None,
+        };
+        if let Some(low_rank) = &self.low_rank {
+            return Ok(low_rank.factorised);
+        }
+        points.fill_lower(&mut self.work, setting.noise_ratio);
         let complexity = invert_cholesky_factor(self.whitener.view_mut(), self.work.view_mut())?;
         let (whitener, root) = ((self.whitener.view(), Lower), (self.root.view(), self.root_part));
         product((self.whitened.view_mut(), self.root_part), whitener, root, 1.0, Replace);
@@ -63,7 +81,9 @@ impl Exact {
     fn kernel_slopes(&mut self, outputs: f64, variance: f64) {
         let Self { whitener, whitened, work, .. } = self;
         let (w, wt) = ((whitener.view(), Lower), (whitener.t(), Upper));
-        if self.root_part == Full {
+        if let Some(low_rank) = &self.low_rank {
+            low_rank.kernel_slopes(work, variance);
+        } else if self.root_part == Full {
             let mut solved = Array2::zeros(whitened.dim().f());
             product((solved.view_mut(), Full), wt, (whitened.view(), Full), 1.0, Replace);
             product((work.view_mut(), Lower), wt, w, outputs, Replace);
@@ -91,6 +111,9 @@ impl Exact {
     }
 
     pub(super) fn into_posterior(self, outputs: &Array2<f64>) -> Posterior {
+        if let Some(low_rank) = self.low_rank {
+            return Posterior { weights: low_rank.solved, explained: None, restored: None };
+        }
         let (mut whitened, mut weights) =
             (Array2::zeros(outputs.dim()), Array2::zeros(outputs.dim()));
         product(
@@ -107,7 +130,7 @@ impl Exact {
             1.0,
             Replace,
         );
-        Posterior { weights, explained: self.whitener, restored: None }
+        Posterior { weights, explained: Some(self.whitener), restored: None }
     }
 }
 

@@ -5,6 +5,7 @@
 //! so the best `s` has a closed form and is never left to the optimiser.
 
 mod exact;
+mod low_rank;
 mod sparse;
 
 use std::f64::consts::TAU;
@@ -96,7 +97,8 @@ struct ScaledSlopes {
 /// `s (1 − ‖explained c‖² + ‖restored c‖²)`, for the correlations `c` with the kernel's centres.
 pub(crate) struct Posterior {
     pub(crate) weights: Array2<f64>,
-    pub(crate) explained: Array2<f64>,
+    /// `None` if the likelihood had no need of it.
+    pub(crate) explained: Option<Array2<f64>>,
     pub(crate) restored: Option<Array2<f64>>,
 }
 

@@ -163,7 +163,11 @@ impl Sparse {
 
     pub(super) fn into_posterior(self) -> Posterior {
         let restored = matmul(self.inner_whitener.view(), self.whitener.view());
-        Posterior { weights: self.weights(), explained: self.whitener, restored: Some(restored) }
+        Posterior {
+            weights: self.weights(),
+            explained: Some(self.whitener),
+            restored: Some(restored),
+        }
     }
 }
 

@@ -5,7 +5,6 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor as llt;
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::svd::{self as singular, ComputeSvdVectors};
-use faer::linalg::triangular_inverse::invert_lower_triangular;
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 
 use crate::faer_view::{as_faer, as_faer_mut, threads_for};
@@ -25,12 +24,6 @@ pub(crate) fn cholesky_in_place(matrix: ArrayViewMut2<'_, f64>) -> Result<(), Er
     )
     .map(drop)
     .map_err(|_| Error::NotPositiveDefinite)
-}
-
-/// Writes the inverse of a lower triangle to the lower triangle of `out`.
-pub(crate) fn invert_lower(out: ArrayViewMut2<'_, f64>, lower: ArrayView2<'_, f64>) {
-    let threads = threads_for(lower.nrows().pow(3) / 6);
-    invert_lower_triangular(as_faer_mut(out), as_faer(lower), threads);
 }
 
 /// Ascending eigenvalues, and eigenvectors as columns, from the lower triangle.

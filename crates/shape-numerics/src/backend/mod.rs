@@ -1,5 +1,11 @@
 //! The factorisations that a back end supplies. Inputs are already checked.
 
+#[cfg(not(feature = "lapack"))]
 mod faer;
+#[cfg(feature = "lapack")]
+mod lapack;
 
-pub(crate) use self::faer::{cholesky_in_place, invert_lower, svd, symmetric_eigen};
+#[cfg(not(feature = "lapack"))]
+pub(crate) use self::faer::{cholesky_in_place, svd, symmetric_eigen};
+#[cfg(feature = "lapack")]
+pub(crate) use self::lapack::{cholesky_in_place, svd, symmetric_eigen};
