@@ -46,7 +46,7 @@ def gpy_model(data: Array, latents: Array) -> Any:
 
 
 def least_seconds(rows: int, columns: int) -> float:
-    """The matrix operations of one evaluation, at the peak rate."""
+    """The matrix operations of one dense evaluation, at the peak rate. A low rank needs fewer."""
     return min(7 / 3 * rows**3, rows**3 + 3 * rows**2 * columns) / limits().f64_operations_per_second
 
 
@@ -54,7 +54,7 @@ def gplvm_objective() -> None:
     kernel = np.ones(3)
     for rows, columns, target in [(100, 1225, 15), (400, 1225, 4), (1000, 1225, 2), (1000, 12, 3.5)]:
         data = sheet(rows, columns)
-        for dimensions in (2, 10) if columns > 12 else (2,):
+        for dimensions in (2, 10):
             latents = principal_latents(data, dimensions)
             model = gpy_model(data, latents)
             own, gpy, plain = race(

@@ -1,1 +1,3 @@
 //! Shared inputs and timing for the benchmarks.
+
+pub mod sheet;

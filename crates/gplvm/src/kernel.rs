@@ -2,10 +2,15 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, ShapeBuilder};
 use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
 use shape_numerics::exp_in_place;
 
 use crate::rows::squared_distance;
 
+/// Fewer points than this are not worth waking other threads for.
+const THREADED_POINTS: usize = 400;
+/// Fixed, so that the sum does not depend on the thread count.
+const GRADIENT_TASKS: usize = 16;
 /// Vectors of distances summed at once, to hide the latency of each.
 const RUN: usize = 4;
 /// Exponents stop here. The correlation is then far below round-off, yet its powers stay clear of
@@ -55,20 +60,40 @@ impl Points {
     /// Fills the lower triangle of a column-major matrix with the correlations among the points,
     /// plus `added` on the diagonal.
     pub(crate) fn fill_lower(&self, matrix: &mut Array2<f64>, added: f64) {
-        for (index, column) in matrix.columns_mut().into_iter().enumerate() {
-            let below = &mut contiguous(column)[index..];
-            self.correlate(self.0.column(index), below);
-            below[0] += added;
+        let columns = matrix.as_slice_memory_order_mut().expect("the matrix is contiguous");
+        let fill = |(index, column): (usize, &mut [f64])| {
+            self.correlate(self.0.column(index), &mut column[index..]);
+            column[index] += added;
+        };
+        if self.len() < THREADED_POINTS {
+            columns.chunks_mut(self.len()).enumerate().for_each(fill);
+        } else {
+            columns.par_chunks_mut(self.len()).enumerate().for_each(fill);
         }
     }
 
     /// The gradient of `½ Σ Gᵢⱼ Cᵢⱼ`, for the correlations `C` among the points and a symmetric `G`
     /// in the lower triangle of a column-major matrix.
     pub(crate) fn symmetric_gradient(&self, slopes: &Array2<f64>) -> Array2<f64> {
+        if self.len() < THREADED_POINTS {
+            return self.gradient_from_columns(slopes, 0, 1);
+        }
+        let share = |first| self.gradient_from_columns(slopes, first, GRADIENT_TASKS);
+        let shares: Vec<_> = (0..GRADIENT_TASKS).into_par_iter().map(share).collect();
+        shares.iter().fold(self.zeros(), |sum, share| sum + share)
+    }
+
+    /// The part of that gradient from every `step`th column.
+    fn gradient_from_columns(
+        &self,
+        slopes: &Array2<f64>,
+        first: usize,
+        step: usize,
+    ) -> Array2<f64> {
         let mut gradient = self.zeros();
         let mut on_point = Array1::zeros(self.0.nrows());
         let mut scratch = vec![0.0; self.len()];
-        for (index, column) in slopes.columns().into_iter().enumerate() {
+        for (index, column) in slopes.columns().into_iter().enumerate().skip(first).step_by(step) {
             let below = &column.to_slice().expect("the matrix is column-major")[index + 1..];
             on_point.fill(0.0);
             self.pull(

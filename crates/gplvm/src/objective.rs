@@ -301,8 +301,8 @@ mod tests {
 
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
-        // The wide view takes the triangular form, and 300 rows make two blocks.
-        for (rows, inducing) in [(14, None), (14, Some(5)), (300, Some(6))] {
+        // The wide view takes the triangular form, and 410 rows make several blocks and tasks.
+        for (rows, inducing) in [(14, None), (14, Some(5)), (410, Some(6))] {
             let (start, narrow, wide) =
                 (random(rows, 2, 1), random(rows, 3, 2), random(rows, 20, 3));
             let basis = BackConstraint::new(narrow.view(), 1.0).unwrap().basis;

@@ -13,7 +13,8 @@ fn outlines(angles: &Array2<f64>) -> Array2<f64> {
 }
 
 fn main() -> Result<(), Error> {
-    let angles = Array2::from_shape_fn((100, 2), |(row, joint)| 0.2 * [row / 10, row % 10][joint] as f64);
+    let angles =
+        Array2::from_shape_fn((100, 2), |(row, joint)| 0.2 * [row / 10, row % 10][joint] as f64);
     let points = outlines(&angles);
     let views = [View::new(points.view(), 1.0 / 6.0), View::new(angles.view(), 1.0 / 2.0)];
     let model = SharedGplvm::fit(&views, &Options::new(2))?;

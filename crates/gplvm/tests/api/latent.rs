@@ -75,7 +75,11 @@ fn degenerate_data_trains_at_any_scale_with_the_dimensions_that_it_bears() {
                 assert_eq!(model.dimensions(), borne);
                 let decoded = model.decode(model.latents()).unwrap();
                 // Two rows cannot tell signal from noise.
-                assert_close(&(decoded.mean / scale), &data, if data.nrows() == 2 { 0.2 } else { 0.05 });
+                assert_close(
+                    &(decoded.mean / scale),
+                    &data,
+                    if data.nrows() == 2 { 0.2 } else { 0.05 },
+                );
                 assert!(decoded.variance.iter().all(|&variance| variance > 0.0));
             }
         }

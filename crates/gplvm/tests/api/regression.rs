@@ -58,6 +58,19 @@ fn the_likelihood_of_many_outputs_is_the_sum_over_each() {
 }
 
 #[test]
+fn the_gradient_for_many_rows_agrees_with_finite_differences_at_low_and_full_rank() {
+    let hyperparameters = Hyperparameters::new(0.7, &[1.2], 0.2);
+    let mut likelihood = Likelihood::new(random(450, 3, 1).view()).unwrap();
+    for dimensions in [2, 7] {
+        let (inputs, step) = (random(450, dimensions, 2), random(450, dimensions, 3) * 1e-5);
+        let mut at =
+            |inputs: Array2<f64>| likelihood.evaluate(inputs.view(), &hyperparameters).unwrap();
+        let numeric = (at(&inputs + &step).cost - at(&inputs - &step).cost) / 2.0;
+        assert!(((at(inputs).inputs * step).sum() / numeric - 1.0).abs() < 1e-5);
+    }
+}
+
+#[test]
 fn derivatives_at_a_point_agree_with_finite_differences() {
     let (inputs, outputs) = (random(45, 3, 1), random(45, 4, 2));
     for inducing in [None, Some(11)] {
