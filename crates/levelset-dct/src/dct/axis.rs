@@ -7,20 +7,37 @@ use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use rustdct::{DctPlanner, TransformType2And3};
 
 use super::basis::{FoldedBasis, normalisation};
+use super::prefetch::CACHE_LINE;
 use super::{grown, kernel};
 use crate::real::Real;
 use crate::threads;
 
-/// Bytes that the basis kernel takes from each row at a time, used or not.
-const STRIP_BYTES: usize = 64;
-
 /// The basis wins while the harmonics, times the bytes of a value, stay under this times `log2(length)`.
-const BREAK_EVEN: usize = 200;
+const BREAK_EVEN: usize = 400;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Direction {
     Forward,
     Inverse,
+}
+
+/// Columns to transform, and the columns that take the results.
+pub(super) struct Pass<'a, T> {
+    pub(super) direction: Direction,
+    pub(super) from: ArrayView2<'a, T>,
+    pub(super) to: ArrayViewMut2<'a, T>,
+    /// Whether these are slices of a volume, and the next pass starts where this one ends.
+    pub(super) is_stacked: bool,
+}
+
+impl<'a, T> Pass<'a, T> {
+    pub(super) fn new<'b: 'a>(
+        direction: Direction,
+        from: ArrayView2<'a, T>,
+        to: ArrayViewMut2<'b, T>,
+    ) -> Self {
+        Self { direction, from, to: to.reborrow(), is_stacked: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +64,8 @@ impl<T: Real> fmt::Debug for Method<T> {
 impl<T: Real> AxisPlan<T> {
     /// Plans for `lines` lines at a time.
     pub(super) fn new(length: usize, harmonics: usize, lines: usize) -> Self {
-        let bytes = size_of::<T>().max(STRIP_BYTES / lines);
+        // The kernel takes a cache line from each row at a time, used or not.
+        let bytes = size_of::<T>().max(CACHE_LINE / lines);
         let method = if harmonics * bytes <= BREAK_EVEN * (length.ilog2() as usize).max(1) {
             Method::Basis(Arc::new(FoldedBasis::new(length, harmonics)))
         } else {
@@ -56,48 +74,33 @@ impl<T: Real> AxisPlan<T> {
         Self { length, harmonics, method }
     }
 
-    /// Transforms each column of `from` into that of `to`. Each has contiguous rows or contiguous columns.
-    pub(super) fn run(
-        &self,
-        direction: Direction,
-        from: ArrayView2<'_, T>,
-        mut to: ArrayViewMut2<'_, T>,
-        buffer: &mut Vec<T>,
-    ) {
-        let lines = from.ncols();
+    pub(super) fn run(&self, pass: Pass<'_, T>, buffer: &mut Vec<T>) {
+        let lines = pass.from.ncols();
         let piece = threads::piece_length(lines, lines * self.length)
-            .next_multiple_of(STRIP_BYTES / size_of::<T>());
-        if piece >= lines {
-            return self.run_here(direction, from, to, buffer);
+            .next_multiple_of(CACHE_LINE / size_of::<T>());
+        if piece >= lines || pass.is_stacked {
+            return self.run_here(pass, buffer);
         }
+        let Pass { direction, from, mut to, .. } = pass;
         let pieces =
             from.axis_chunks_iter(Axis(1), piece).zip(to.axis_chunks_iter_mut(Axis(1), piece));
-        threads::for_each(pieces, |(from, to)| self.run_here(direction, from, to, &mut Vec::new()));
+        threads::for_each(pieces, |(from, to)| {
+            self.run_here(Pass::new(direction, from, to), &mut Vec::new())
+        });
     }
 
-    fn run_here(
-        &self,
-        direction: Direction,
-        from: ArrayView2<'_, T>,
-        to: ArrayViewMut2<'_, T>,
-        buffer: &mut Vec<T>,
-    ) {
+    fn run_here(&self, pass: Pass<'_, T>, buffer: &mut Vec<T>) {
         match &self.method {
-            Method::Basis(basis) => kernel::multiply(basis, direction, from, to, buffer),
-            Method::Fast(plan) => run_fast(plan.as_ref(), direction, from, to, buffer),
+            Method::Basis(basis) => kernel::multiply(basis, pass, buffer),
+            Method::Fast(plan) => run_fast(plan.as_ref(), pass, buffer),
         }
     }
 }
 
-fn run_fast<T: Real>(
-    plan: &dyn TransformType2And3<T>,
-    direction: Direction,
-    from: ArrayView2<'_, T>,
-    mut to: ArrayViewMut2<'_, T>,
-    buffer: &mut Vec<T>,
-) {
+fn run_fast<T: Real>(plan: &dyn TransformType2And3<T>, pass: Pass<'_, T>, buffer: &mut Vec<T>) {
+    let Pass { direction, from, mut to, .. } = pass;
     let length = plan.len();
-    let tile = from.ncols().min(STRIP_BYTES / size_of::<T>());
+    let tile = from.ncols().min(CACHE_LINE / size_of::<T>());
     let (lines, scratch) =
         grown(buffer, tile * length + plan.get_scratch_len()).split_at_mut(tile * length);
     let scale = T::of(normalisation(1, length));

@@ -22,7 +22,7 @@ pub(super) struct FoldedBasis<T> {
     pub(super) places: Vec<usize>,
     /// From a folded line to harmonics in their places.
     pub(super) forward: Vec<Block<T>>,
-    /// The transpose of `forward`.
+    /// The transpose of `forward`, the innermost part first.
     pub(super) inverse: Vec<Block<T>>,
 }
 
@@ -31,6 +31,8 @@ pub(super) struct FoldedBasis<T> {
 pub(super) struct Block<T> {
     pub(super) inputs: Range<usize>,
     pub(super) outputs: Range<usize>,
+    /// The length of the folded part whose differences these pixels are, if they are differences.
+    pub(super) fold: Option<usize>,
     /// For each input, its weight in each output.
     pub(super) weights: Vec<T>,
 }
@@ -64,6 +66,7 @@ impl<T: Real> FoldedBasis<T> {
             (part, step) = (part.div_ceil(2), 2 * step);
         }
         basis.add_group((0..harmonics).step_by(step).collect(), 0..part, &cosines);
+        basis.inverse.reverse();
         basis
     }
 
@@ -73,7 +76,7 @@ impl<T: Real> FoldedBasis<T> {
         for (place, &harmonic) in places.clone().zip(&harmonics) {
             self.places[harmonic] = place;
         }
-        let length = self.length;
+        let (length, fold) = (self.length, (pixels.start > 0).then_some(pixels.end));
         let weight = |place: usize, pixel: usize| {
             let harmonic = harmonics[place - first];
             T::of(
@@ -81,9 +84,10 @@ impl<T: Real> FoldedBasis<T> {
                     * cosines[harmonic * (2 * pixel + 1) % cosines.len()],
             )
         };
-        self.forward
-            .extend(blocks(pixels.clone(), places.clone(), |pixel, place| weight(place, pixel)));
-        self.inverse.extend(blocks(places, pixels, weight));
+        self.forward.extend(blocks(pixels.clone(), places.clone(), fold, |pixel, place| {
+            weight(place, pixel)
+        }));
+        self.inverse.extend(blocks(places, pixels, fold, weight));
     }
 }
 
@@ -91,6 +95,7 @@ impl<T: Real> FoldedBasis<T> {
 fn blocks<T>(
     inputs: Range<usize>,
     outputs: Range<usize>,
+    fold: Option<usize>,
     weight: impl Fn(usize, usize) -> T,
 ) -> impl Iterator<Item = Block<T>> {
     let count = outputs.len().div_ceil(MAX_OUTPUTS);
@@ -100,6 +105,6 @@ fn blocks<T>(
         let pairs =
             inputs.clone().flat_map(|input| outputs.clone().map(move |output| (input, output)));
         let weights = pairs.map(|(input, output)| weight(input, output)).collect();
-        Block { inputs: inputs.clone(), outputs, weights }
+        Block { inputs: inputs.clone(), outputs, fold, weights }
     })
 }

@@ -1,179 +1,184 @@
 //! The product of many lines with a folded basis.
 //!
-//! Neighbouring lines are packed into a strip two vectors wide, so that folding and multiplying are
-//! the same whole-vector operations for every layout and for both directions.
+//! Neighbouring lines are taken a strip at a time, so that folding and multiplying are the same
+//! whole-vector operations for every layout.
 
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
-use pulp::bytemuck;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Arch, Simd, WithSimd, bytemuck};
 
-use super::axis::Direction;
-use super::basis::{Block, FoldedBasis};
+use super::axis::{Direction, Pass};
+use super::basis::{Block, FoldedBasis, MAX_OUTPUTS};
 use super::grown;
+use super::prefetch::{CACHE_LINE, Prefetcher};
+use super::strip::{self, Row};
 use crate::real::Real;
 
-/// Strips that are packed together, so that each visit to a row uses several cache lines of it.
-const PANEL_STRIPS: usize = 8;
+/// The largest slice that can wait in the second-level cache while the one before it is worked on.
+const PREFETCHED_SLICE_BYTES: usize = 256 << 10;
 
-const CACHE_LINE: usize = 64;
-
-/// One row of a strip.
-type Row<T, S> = [<T as crate::real::sealed::Lanes>::Vector<S>; 2];
-
-/// Transforms each column of `from` into that of `to`.
-pub(super) fn multiply<T: Real>(
-    basis: &FoldedBasis<T>,
-    direction: Direction,
-    from: ArrayView2<'_, T>,
-    to: ArrayViewMut2<'_, T>,
-    buffer: &mut Vec<T>,
-) {
-    Arch::new().dispatch(Multiply {
-        basis,
-        direction,
-        from: from.reborrow(),
-        to: to.reborrow(),
-        buffer,
-    });
+/// Evaluates `$body` with `$outputs` as the constant number of a block's outputs, so that its sums stay in registers.
+macro_rules! with_outputs {
+    ($block:expr, $outputs:ident => $body:expr) => {
+        with_outputs!($block, $outputs => $body; 1 2 3 4 5)
+    };
+    ($block:expr, $outputs:ident => $body:expr; $($count:literal)*) => {
+        match $block.outputs.len() {
+            $($count => { const $outputs: usize = $count; $body })*
+            _ => { const $outputs: usize = MAX_OUTPUTS; $body }
+        }
+    };
 }
 
-struct Multiply<'a, T> {
+pub(super) fn multiply<T: Real>(basis: &FoldedBasis<T>, pass: Pass<'_, T>, buffer: &mut Vec<T>) {
+    Arch::new().dispatch(Multiply { basis, pass, buffer });
+}
+
+struct Multiply<'a, 'b, T> {
     basis: &'a FoldedBasis<T>,
-    direction: Direction,
-    from: ArrayView2<'a, T>,
-    to: ArrayViewMut2<'a, T>,
+    pass: Pass<'b, T>,
     buffer: &'a mut Vec<T>,
 }
 
-impl<T: Real> WithSimd for Multiply<'_, T> {
+impl<T: Real> WithSimd for Multiply<'_, '_, T> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { basis, direction, from, mut to, buffer } = self;
-        let width = 2 * T::lanes::<S>();
-        let strips = PANEL_STRIPS.min(from.ncols().div_ceil(width));
-        // An odd number of rows keeps the strips of a panel in different cache sets.
-        let (pixel_rows, harmonic_rows) = (basis.length | 1, basis.places.len() | 1);
-        let size = strips * width * (pixel_rows + harmonic_rows);
+        let Self { basis, pass: Pass { direction, from, mut to, is_stacked }, buffer } = self;
+        let width = strip::width::<T, S>();
+        let size = width * (basis.length + basis.places.len());
         let buffer = grown(buffer, size + CACHE_LINE);
         let aligned = buffer.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
         let (pixels, harmonics) =
-            buffer[aligned..][..size].split_at_mut(strips * width * pixel_rows);
-        let panels = from.axis_chunks_iter(Axis(1), strips * width);
-        for (from, to) in panels.zip(to.axis_chunks_iter_mut(Axis(1), strips * width)) {
+            bytemuck::cast_slice_mut(&mut buffer[aligned..][..size]).split_at_mut(basis.length);
+        let mut kernel = Kernel { simd, basis, pixels, harmonics };
+        let slice = basis.length * from.ncols();
+        let next_slice = is_stacked && slice * size_of::<T>() <= PREFETCHED_SLICE_BYTES;
+        let strips = from.axis_chunks_iter(Axis(1), width).zip(to.axis_chunks_iter_mut(Axis(1), width));
+        for (index, (from, to)) in strips.enumerate() {
+            let large = if direction == Direction::Forward { from.view() } else { to.view() };
+            let ahead = if next_slice {
+                // Memory is quickest in order, so each strip fetches one consecutive share of the next slice.
+                let share = large.as_ptr().wrapping_add(slice + index * width * (basis.length - 1));
+                Prefetcher::new(share, width as isize, basis.length)
+            } else {
+                let lines = if strip::has_whole_rows::<T, S>(large) { basis.length } else { 0 };
+                Prefetcher::new(
+                    large.as_ptr().wrapping_add(2 * width - 1),
+                    large.stride_of(Axis(0)),
+                    lines,
+                )
+            };
             match direction {
-                Direction::Forward => pack(from, pixels, width, pixel_rows, |row| row),
-                Direction::Inverse => {
-                    pack(from, harmonics, width, harmonic_rows, |row| basis.places[row])
-                }
-            }
-            let pixel_strips =
-                bytemuck::cast_slice_mut::<T, Row<T, S>>(pixels).chunks_exact_mut(pixel_rows);
-            let harmonic_strips =
-                bytemuck::cast_slice_mut::<T, Row<T, S>>(harmonics).chunks_exact_mut(harmonic_rows);
-            for (pixels, harmonics) in
-                pixel_strips.zip(harmonic_strips).take(from.ncols().div_ceil(width))
-            {
-                transform_strip(simd, basis, direction, pixels, harmonics);
-            }
-            match direction {
-                Direction::Forward => {
-                    unpack(harmonics, to, width, harmonic_rows, |row| basis.places[row])
-                }
-                Direction::Inverse => unpack(pixels, to, width, pixel_rows, |row| row),
+                Direction::Forward => kernel.forward(from, to, ahead),
+                Direction::Inverse => kernel.inverse(from, to, ahead),
             }
         }
     }
 }
 
-/// Copies `from` into strips of `width` columns and `rows` rows, each row to its `place`. Columns past
-/// the end keep what they held: lanes never mix, and those are not unpacked.
-#[inline(always)]
-fn pack<T: Real>(
-    from: ArrayView2<'_, T>,
-    strips: &mut [T],
-    width: usize,
-    rows: usize,
-    place: impl Fn(usize) -> usize,
-) {
-    if from.stride_of(Axis(1)) == 1 {
-        for (row, values) in from.outer_iter().enumerate() {
-            let chunks = values.to_slice().expect("contiguous rows").chunks_exact(width);
-            let (rest, mut at) = (chunks.remainder(), place(row) * width);
-            for chunk in chunks {
-                strips[at..at + width].copy_from_slice(chunk);
-                at += rows * width;
-            }
-            if !rest.is_empty() {
-                strips[at..at + rest.len()].copy_from_slice(rest);
-            }
-        }
-    } else {
-        for (column, values) in from.axis_iter(Axis(1)).enumerate() {
-            let strip = &mut strips[column / width * rows * width..][..rows * width];
-            for (row, &value) in values.to_slice().expect("contiguous columns").iter().enumerate() {
-                strip[place(row) * width + column % width] = value;
-            }
-        }
-    }
-}
-
-/// The reverse of [`pack`].
-#[inline(always)]
-fn unpack<T: Real>(
-    strips: &[T],
-    mut to: ArrayViewMut2<'_, T>,
-    width: usize,
-    rows: usize,
-    place: impl Fn(usize) -> usize,
-) {
-    if to.stride_of(Axis(1)) == 1 {
-        for (row, values) in to.outer_iter_mut().enumerate() {
-            let mut chunks = values.into_slice().expect("contiguous rows").chunks_exact_mut(width);
-            let mut at = place(row) * width;
-            for chunk in &mut chunks {
-                chunk.copy_from_slice(&strips[at..at + width]);
-                at += rows * width;
-            }
-            let rest = chunks.into_remainder();
-            if !rest.is_empty() {
-                rest.copy_from_slice(&strips[at..at + rest.len()]);
-            }
-        }
-    } else {
-        for (column, values) in to.axis_iter_mut(Axis(1)).enumerate() {
-            let strip = &strips[column / width * rows * width..][..rows * width];
-            for (row, value) in
-                values.into_slice().expect("contiguous columns").iter_mut().enumerate()
-            {
-                *value = strip[place(row) * width + column % width];
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn transform_strip<T: Real, S: Simd>(
+/// A basis and the packed rows of one strip.
+struct Kernel<'a, T: Real, S: Simd> {
     simd: S,
-    basis: &FoldedBasis<T>,
-    direction: Direction,
-    pixels: &mut [Row<T, S>],
-    harmonics: &mut [Row<T, S>],
-) {
-    if direction == Direction::Forward {
-        for &part in &basis.folds {
-            for (left, right) in mirrored_pairs(&mut pixels[..part]) {
-                (*left, *right) = sum_and_difference::<T, S>(simd, *right, *left);
+    basis: &'a FoldedBasis<T>,
+    pixels: &'a mut [Row<T, S>],
+    harmonics: &'a mut [Row<T, S>],
+}
+
+impl<T: Real, S: Simd> Kernel<'_, T, S> {
+    #[inline(always)]
+    fn forward(
+        &mut self,
+        from: ArrayView2<'_, T>,
+        to: ArrayViewMut2<'_, T>,
+        mut ahead: Prefetcher,
+    ) {
+        let (simd, basis) = (self.simd, self.basis);
+        let mut folds = &basis.folds[..];
+        if let [length, inner @ ..] = folds
+            && strip::has_whole_rows::<T, S>(from)
+        {
+            // The first fold reads the array itself, which saves a pass.
+            self.pixels[length / 2] = strip::read_row::<T, S>(from, length / 2);
+            let (upper, lower) = from.split_at(Axis(0), length / 2);
+            let (left, right) = self.pixels.split_at_mut(length / 2);
+            let (count, rest) = (left.len().min(upper.nrows()), right.len());
+            assert!(lower.nrows() == rest && count <= rest && strip::has_whole_rows::<T, S>(upper) && strip::has_whole_rows::<T, S>(lower));
+            for row in 0..count {
+                let pair = [strip::read_row::<T, S>(lower, rest - 1 - row), strip::read_row::<T, S>(upper, row)];
+                [left[row], right[rest - 1 - row]] = sum_and_difference::<T, S>(simd, pair);
+            }
+            folds = inner;
+        } else {
+            strip::pack::<T, S>(from, self.pixels);
+        }
+        for &part in folds {
+            for (left, right) in mirrored_pairs(&mut self.pixels[..part]) {
+                [*left, *right] = sum_and_difference::<T, S>(simd, [*right, *left]);
             }
         }
-        apply(simd, &basis.forward, pixels, harmonics);
-    } else {
-        apply(simd, &basis.inverse, harmonics, pixels);
-        for &part in basis.folds.iter().rev() {
-            for (left, right) in mirrored_pairs(&mut pixels[..part]) {
-                (*right, *left) = sum_and_difference::<T, S>(simd, *left, *right);
-            }
+        for block in &basis.forward {
+            let to = &mut self.harmonics[block.outputs.clone()];
+            with_outputs!(block, N => to.copy_from_slice(&weighted_sums::<T, S, N>(simd, block, self.pixels, &mut ahead)));
+        }
+        let in_order = &mut self.pixels[..basis.places.len()];
+        for (row, &place) in in_order.iter_mut().zip(&basis.places) {
+            *row = self.harmonics[place];
+        }
+        strip::unpack::<T, S>(in_order, to);
+    }
+
+    /// Unfolds each block's sums while they are in registers. The last fold writes to the array itself, a few rows
+    /// at a time, so that the stores drain while the next block multiplies.
+    #[inline(always)]
+    fn inverse(
+        &mut self,
+        from: ArrayView2<'_, T>,
+        mut to: ArrayViewMut2<'_, T>,
+        mut ahead: Prefetcher,
+    ) {
+        let (simd, basis, length) = (self.simd, self.basis, self.pixels.len());
+        let in_order = &mut self.pixels[..basis.places.len()];
+        strip::pack::<T, S>(from, in_order);
+        for (row, &place) in in_order.iter().zip(&basis.places) {
+            self.harmonics[place] = *row;
+        }
+        let direct = !basis.folds.is_empty()
+            && strip::has_whole_rows::<T, S>(to.view())
+            && to.nrows() == length;
+        let (inner, outer) = basis
+            .inverse
+            .split_at(basis.inverse.partition_point(|block| !direct || block.fold != Some(length)));
+        for block in inner {
+            with_outputs!(block, N => {
+                let sums = weighted_sums::<T, S, N>(simd, block, self.harmonics, &mut ahead);
+                if let Some(part) = block.fold {
+                    let (left, right) = self.pixels.split_at_mut(block.outputs.start);
+                    let (left, right) = (&mut left[part - block.outputs.end..][..N], &mut right[..N]);
+                    for output in 0..N {
+                        let mirror = &mut left[N - 1 - output];
+                        [right[output], *mirror] = sum_and_difference::<T, S>(simd, [*mirror, sums[output]]);
+                    }
+                } else {
+                    self.pixels[block.outputs.start..][..N].copy_from_slice(&sums);
+                }
+            });
+        }
+        if !direct {
+            return strip::unpack::<T, S>(self.pixels, to);
+        }
+        strip::write_row::<T, S>(&mut to, length / 2, self.pixels[length / 2]);
+        for block in outer {
+            with_outputs!(block, N => {
+                let sums = weighted_sums::<T, S, N>(simd, block, self.harmonics, &mut ahead);
+                let first = length - block.outputs.end;
+                let left = &self.pixels[first..][..N];
+                for output in 0..N {
+                    let [sum, difference] = sum_and_difference::<T, S>(simd, [left[N - 1 - output], sums[output]]);
+                    strip::write_row::<T, S>(&mut to, block.outputs.start + output, sum);
+                    strip::write_row::<T, S>(&mut to, first + N - 1 - output, difference);
+                }
+            });
         }
     }
 }
@@ -185,43 +190,25 @@ fn mirrored_pairs<R>(rows: &mut [R]) -> impl Iterator<Item = (&mut R, &mut R)> {
 }
 
 #[inline(always)]
-fn sum_and_difference<T: Real, S: Simd>(
-    simd: S,
-    a: Row<T, S>,
-    b: Row<T, S>,
-) -> (Row<T, S>, Row<T, S>) {
-    (
+fn sum_and_difference<T: Real, S: Simd>(simd: S, [a, b]: [Row<T, S>; 2]) -> [Row<T, S>; 2] {
+    [
         [T::plus(simd, a[0], b[0]), T::plus(simd, a[1], b[1])],
         [T::minus(simd, a[0], b[0]), T::minus(simd, a[1], b[1])],
-    )
-}
-
-#[inline(always)]
-fn apply<T: Real, S: Simd>(simd: S, blocks: &[Block<T>], from: &[Row<T, S>], to: &mut [Row<T, S>]) {
-    for block in blocks {
-        let (from, to) = (&from[block.inputs.clone()], &mut to[block.outputs.clone()]);
-        match to.len() {
-            1 => weighted_sums::<T, S, 1>(simd, &block.weights, from, to),
-            2 => weighted_sums::<T, S, 2>(simd, &block.weights, from, to),
-            3 => weighted_sums::<T, S, 3>(simd, &block.weights, from, to),
-            4 => weighted_sums::<T, S, 4>(simd, &block.weights, from, to),
-            5 => weighted_sums::<T, S, 5>(simd, &block.weights, from, to),
-            _ => {
-                weighted_sums::<T, S, { super::basis::MAX_OUTPUTS }>(simd, &block.weights, from, to)
-            }
-        }
-    }
+    ]
 }
 
 #[inline(always)]
 fn weighted_sums<T: Real, S: Simd, const OUTPUTS: usize>(
     simd: S,
-    weights: &[T],
-    from: &[Row<T, S>],
-    to: &mut [Row<T, S>],
-) {
+    block: &Block<T>,
+    inputs: &[Row<T, S>],
+    ahead: &mut Prefetcher,
+) -> [Row<T, S>; OUTPUTS] {
     let mut sums = [[T::splat(simd, T::zero()); 2]; OUTPUTS];
-    for (row, weights) in from.iter().zip(weights.as_chunks::<OUTPUTS>().0) {
+    for (row, weights) in
+        inputs[block.inputs.clone()].iter().zip(block.weights.as_chunks::<OUTPUTS>().0)
+    {
+        ahead.step();
         for (sum, &weight) in sums.iter_mut().zip(weights) {
             let weight = T::splat(simd, weight);
             *sum = [
@@ -230,5 +217,5 @@ fn weighted_sums<T: Real, S: Simd, const OUTPUTS: usize>(
             ];
         }
     }
-    to.copy_from_slice(&sums);
+    sums
 }

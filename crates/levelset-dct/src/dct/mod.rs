@@ -3,6 +3,8 @@
 mod axis;
 mod basis;
 mod kernel;
+mod prefetch;
+mod strip;
 
 use ndarray::{
     Array, ArrayView, ArrayView2, ArrayViewMut, ArrayViewMut2, Dimension, IntoDimension, Ix2, Ix3,
@@ -11,7 +13,10 @@ use ndarray::{
 use crate::error::{Error, check_finite, check_has_pixels, check_range, check_shape};
 use crate::real::Real;
 use crate::threads;
-use axis::{AxisPlan, Direction};
+use axis::{AxisPlan, Direction, Pass};
+
+/// Slices are grouped to give about this many rows: enough to fill the strips, few enough to stay in cache.
+const GROUP_LINES: usize = 100;
 
 /// A plan for images.
 pub type Dct2<T> = Dct<T, Ix2>;
@@ -50,12 +55,12 @@ pub struct Dct<T: Real, D> {
 pub struct Scratch<T> {
     /// Every slice's coefficients, before or after the transform across slices.
     slices: Vec<T>,
-    image: ImageScratch<T>,
+    images: ImageScratch<T>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct ImageScratch<T> {
-    /// An image with only its columns transformed.
+    /// A few slices with only their columns transformed.
     halfway: Vec<T>,
     lines: Vec<T>,
 }
@@ -190,52 +195,37 @@ impl<T: Real> Axes<T> {
         Ok(Self {
             slices: AxisPlan::new(slices.0, slices.1, rows.1 * columns.1),
             rows: AxisPlan::new(rows.0, rows.1, columns.0),
-            columns: AxisPlan::new(columns.0, columns.1, rows.1),
+            columns: AxisPlan::new(columns.0, columns.1, slices.0 * rows.1),
         })
     }
 
     /// Takes a volume slice by slice, so that the large array is passed over once, in order.
     fn run(&self, direction: Direction, from: &[T], to: &mut [T], scratch: &mut Scratch<T>) {
-        let Scratch { slices, image } = scratch;
+        let Scratch { slices, images } = scratch;
         if self.slices.length == 1 {
-            return self.run_image(direction, from, to, image);
+            return self.run_images(direction, from, to, 1, images);
         }
         let kept = self.rows.harmonics * self.columns.harmonics;
         let slices = grown(slices, self.slices.length * kept);
         match direction {
             Direction::Forward => {
-                self.run_slices(direction, from, slices, image);
-                self.slices.run(
-                    direction,
-                    matrix(slices, kept),
-                    matrix_mut(to, kept),
-                    &mut image.lines,
-                );
+                self.run_slices(direction, from, slices, images);
+                self.slices.run(Pass::new(direction, matrix(slices, kept), matrix_mut(to, kept)), &mut images.lines);
             }
             Direction::Inverse => {
-                self.slices.run(
-                    direction,
-                    matrix(from, kept),
-                    matrix_mut(slices, kept),
-                    &mut image.lines,
-                );
-                self.run_slices(direction, slices, to, image);
+                self.slices.run(Pass::new(direction, matrix(from, kept), matrix_mut(slices, kept)), &mut images.lines);
+                self.run_slices(direction, slices, to, images);
             }
         }
     }
 
-    fn run_slices(
-        &self,
-        direction: Direction,
-        from: &[T],
-        to: &mut [T],
-        scratch: &mut ImageScratch<T>,
-    ) {
+    fn run_slices(&self, direction: Direction, from: &[T], to: &mut [T], scratch: &mut ImageScratch<T>) {
         let count = self.slices.length;
         let (from_size, to_size) = (from.len() / count, to.len() / count);
+        let group = GROUP_LINES.div_ceil(self.rows.harmonics);
         let run = |from: &[T], to: &mut [T], scratch: &mut ImageScratch<T>| {
-            for (from, to) in from.chunks_exact(from_size).zip(to.chunks_exact_mut(to_size)) {
-                self.run_image(direction, from, to, scratch);
+            for (from, to) in from.chunks(group * from_size).zip(to.chunks_mut(group * to_size)) {
+                self.run_images(direction, from, to, from.len() / from_size, scratch);
             }
         };
         let piece = threads::piece_length(count, from.len().max(to.len()));
@@ -246,35 +236,28 @@ impl<T: Real> Axes<T> {
         threads::for_each(pieces, |(from, to)| run(from, to, &mut ImageScratch::default()));
     }
 
-    /// The full-size pass runs down the columns, where neighbouring lines fill a vector.
-    fn run_image(
-        &self,
-        direction: Direction,
-        from: &[T],
-        to: &mut [T],
-        scratch: &mut ImageScratch<T>,
-    ) {
+    /// Transforms `count` slices. The full-size pass runs down the columns, where neighbouring lines fill a
+    /// vector. The pass along the rows needs a transpose, so it gets the smaller array.
+    fn run_images(&self, direction: Direction, from: &[T], to: &mut [T], count: usize, scratch: &mut ImageScratch<T>) {
         let (width, kept) = (self.columns.length, self.columns.harmonics);
-        let halfway = grown(&mut scratch.halfway, self.rows.harmonics * width);
+        let halfway = grown(&mut scratch.halfway, count * self.rows.harmonics * width);
         let lines = &mut scratch.lines;
+        let down_columns = |from: &[T], to: &mut [T], lines: &mut Vec<T>| {
+            for (from, to) in from.chunks_exact(from.len() / count).zip(to.chunks_exact_mut(to.len() / count)) {
+                let pass = Pass::new(direction, matrix(from, width), matrix_mut(to, width));
+                self.rows.run(Pass { is_stacked: self.slices.length > 1, ..pass }, lines);
+            }
+        };
         match direction {
             Direction::Forward => {
-                self.rows.run(direction, matrix(from, width), matrix_mut(halfway, width), lines);
-                self.columns.run(
-                    direction,
-                    matrix(halfway, width).t(),
-                    matrix_mut(to, kept).reversed_axes(),
-                    lines,
-                );
+                down_columns(from, halfway, lines);
+                let to = matrix_mut(to, kept).reversed_axes();
+                self.columns.run(Pass::new(direction, matrix(halfway, width).t(), to), lines);
             }
             Direction::Inverse => {
-                self.columns.run(
-                    direction,
-                    matrix(from, kept).t(),
-                    matrix_mut(halfway, width).reversed_axes(),
-                    lines,
-                );
-                self.rows.run(direction, matrix(halfway, width), matrix_mut(to, width), lines);
+                let rows = matrix_mut(halfway, width).reversed_axes();
+                self.columns.run(Pass::new(direction, matrix(from, kept).t(), rows), lines);
+                down_columns(halfway, to, lines);
             }
         }
     }
