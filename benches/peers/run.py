@@ -10,6 +10,8 @@ from pathlib import Path
 
 # Each task is the function of that name in the module given.
 TASKS = {
+    "signed_distance": "levelset_tasks",
+    "cosine_transform": "levelset_tasks",
     "gplvm_objective": "gp_tasks",
     "gplvm_training": "gp_tasks",
     "gp_regression": "gp_tasks",

@@ -54,7 +54,8 @@ impl<T: Real> WithSimd for Multiply<'_, '_, T> {
         let mut kernel = Kernel { simd, basis, pixels, harmonics };
         let slice = basis.length * from.ncols();
         let next_slice = is_stacked && slice * size_of::<T>() <= PREFETCHED_SLICE_BYTES;
-        let strips = from.axis_chunks_iter(Axis(1), width).zip(to.axis_chunks_iter_mut(Axis(1), width));
+        let strips =
+            from.axis_chunks_iter(Axis(1), width).zip(to.axis_chunks_iter_mut(Axis(1), width));
         for (index, (from, to)) in strips.enumerate() {
             let large = if direction == Direction::Forward { from.view() } else { to.view() };
             let ahead = if next_slice {
@@ -103,9 +104,17 @@ impl<T: Real, S: Simd> Kernel<'_, T, S> {
             let (upper, lower) = from.split_at(Axis(0), length / 2);
             let (left, right) = self.pixels.split_at_mut(length / 2);
             let (count, rest) = (left.len().min(upper.nrows()), right.len());
-            assert!(lower.nrows() == rest && count <= rest && strip::has_whole_rows::<T, S>(upper) && strip::has_whole_rows::<T, S>(lower));
+            assert!(
+                lower.nrows() == rest
+                    && count <= rest
+                    && strip::has_whole_rows::<T, S>(upper)
+                    && strip::has_whole_rows::<T, S>(lower)
+            );
             for row in 0..count {
-                let pair = [strip::read_row::<T, S>(lower, rest - 1 - row), strip::read_row::<T, S>(upper, row)];
+                let pair = [
+                    strip::read_row::<T, S>(lower, rest - 1 - row),
+                    strip::read_row::<T, S>(upper, row),
+                ];
                 [left[row], right[rest - 1 - row]] = sum_and_difference::<T, S>(simd, pair);
             }
             folds = inner;

@@ -210,16 +210,28 @@ impl<T: Real> Axes<T> {
         match direction {
             Direction::Forward => {
                 self.run_slices(direction, from, slices, images);
-                self.slices.run(Pass::new(direction, matrix(slices, kept), matrix_mut(to, kept)), &mut images.lines);
+                self.slices.run(
+                    Pass::new(direction, matrix(slices, kept), matrix_mut(to, kept)),
+                    &mut images.lines,
+                );
             }
             Direction::Inverse => {
-                self.slices.run(Pass::new(direction, matrix(from, kept), matrix_mut(slices, kept)), &mut images.lines);
+                self.slices.run(
+                    Pass::new(direction, matrix(from, kept), matrix_mut(slices, kept)),
+                    &mut images.lines,
+                );
                 self.run_slices(direction, slices, to, images);
             }
         }
     }
 
-    fn run_slices(&self, direction: Direction, from: &[T], to: &mut [T], scratch: &mut ImageScratch<T>) {
+    fn run_slices(
+        &self,
+        direction: Direction,
+        from: &[T],
+        to: &mut [T],
+        scratch: &mut ImageScratch<T>,
+    ) {
         let count = self.slices.length;
         let (from_size, to_size) = (from.len() / count, to.len() / count);
         let group = GROUP_LINES.div_ceil(self.rows.harmonics);
@@ -238,12 +250,21 @@ impl<T: Real> Axes<T> {
 
     /// Transforms `count` slices. The full-size pass runs down the columns, where neighbouring lines fill a
     /// vector. The pass along the rows needs a transpose, so it gets the smaller array.
-    fn run_images(&self, direction: Direction, from: &[T], to: &mut [T], count: usize, scratch: &mut ImageScratch<T>) {
+    fn run_images(
+        &self,
+        direction: Direction,
+        from: &[T],
+        to: &mut [T],
+        count: usize,
+        scratch: &mut ImageScratch<T>,
+    ) {
         let (width, kept) = (self.columns.length, self.columns.harmonics);
         let halfway = grown(&mut scratch.halfway, count * self.rows.harmonics * width);
         let lines = &mut scratch.lines;
         let down_columns = |from: &[T], to: &mut [T], lines: &mut Vec<T>| {
-            for (from, to) in from.chunks_exact(from.len() / count).zip(to.chunks_exact_mut(to.len() / count)) {
+            for (from, to) in
+                from.chunks_exact(from.len() / count).zip(to.chunks_exact_mut(to.len() / count))
+            {
                 let pass = Pass::new(direction, matrix(from, width), matrix_mut(to, width));
                 self.rows.run(Pass { is_stacked: self.slices.length > 1, ..pass }, lines);
             }
