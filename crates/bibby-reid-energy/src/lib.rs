@@ -5,7 +5,7 @@ mod error;
 mod evidence;
 mod histograms;
 
-pub use energy::{Derivatives, Evaluation, POSE_PARAMETERS};
+pub use energy::{Derivatives, Evaluation, POSE_PARAMETERS, interpolate};
 pub use error::Error;
 pub use evidence::Evidence;
 pub use histograms::Histograms;

@@ -1,1 +1,48 @@
 #![doc = include_str!("../README.md")]
+
+mod basis;
+mod calibration;
+mod canvas;
+mod columns;
+mod completion;
+mod damage;
+mod deform;
+mod error;
+mod examples;
+mod found;
+mod hypotheses;
+mod latent_fit;
+mod map;
+mod masks;
+mod model;
+mod options;
+mod orientation;
+mod photo;
+mod placing;
+mod readout;
+mod scan;
+mod solids;
+#[cfg(feature = "serde")]
+mod stored;
+mod train;
+
+pub use columns::{
+    ColumnKind, Crop, Estimate, ParameterColumn, ParameterError, Parameters, RESULT_COLUMNS,
+};
+pub use error::Error;
+pub use examples::Examples;
+pub use found::{Found, Hypothesis};
+pub use levelset_dct::{Mesh, Pose};
+pub use map::{LatentMap, MapPlace};
+pub use model::Model;
+pub use ndarray;
+pub use options::{Method, SearchOptions, TrainOptions};
+pub use photo::{Rect, Start};
+pub use shape_numerics::{Observer, Progress, StopReason, unobserved};
+pub use solids::SolidsError;
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    static SET: std::sync::OnceLock<std::collections::HashMap<String, f64>> = std::sync::OnceLock::new();
+    let set = SET.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
+    set.get(name).copied().unwrap_or(default)
+}

@@ -1,0 +1,262 @@
+//! From a flawed mask or a probability map to the whole silhouette.
+
+use std::sync::Arc;
+
+use levelset_dct::{Border, Pose, signed_distance};
+use ndarray::{Array2, ArrayView2, Zip};
+
+use crate::canvas::Canvas;
+use crate::completion::Completion;
+use crate::damage::Damage;
+use crate::found::Outline;
+use crate::hypotheses::{Finish, Finished, Scene};
+use crate::latent_fit::Fitter;
+use crate::placing::{in_input, on_image};
+use crate::scan::{Match, Reach};
+use crate::{Error, Found, Method, Model, SearchOptions, tune};
+
+/// Around a pose that is nearly right.
+const NEAR: Reach = Reach { steps: 2, stride: 1, scales: [0.9, 1.11], sizes: 5, rough: false };
+/// Around the pose of what shows, when a third of the object may be missing or false.
+const FAR: Reach = Reach { steps: 5, stride: 1, scales: [0.72, 1.5], sizes: 11, rough: true };
+/// The same, for every orientation.
+const TURNED: Reach = Reach { steps: 2, stride: 2, scales: [0.9, 1.3], sizes: 4, rough: true };
+
+impl Model {
+    /// Restores the missing parts of a mask and drops its false blobs, without being told where they
+    /// are. A mask that is a plausible shape of the class is returned as it is.
+    ///
+    /// # Errors
+    /// The mask is empty, full or has no pixels, or an option is out of range.
+    pub fn repair(&self, mask: ArrayView2<'_, bool>, options: &SearchOptions) -> Result<Found, Error> {
+        Pose::of_mask(mask, 1.0)?;
+        self.explain(mask, options)
+    }
+
+    /// [`repair`](Self::repair) for each pixel's probability of being object, in which 0.5 is unknown.
+    /// The model decides where the map is unsure.
+    ///
+    /// # Errors
+    /// A value is NaN or outside 0 to 1, none is above one half, or an option is out of range.
+    pub fn complete(&self, probabilities: ArrayView2<'_, f32>, options: &SearchOptions) -> Result<Found, Error> {
+        match probabilities.indexed_iter().find(|(_, value)| !(0.0..=1.0).contains(*value)) {
+            Some(((row, column), &value)) => Err(Error::Probability { row, column, value }),
+            None => self.explain(probabilities, options),
+        }
+    }
+
+    fn explain<T: Copy + Into<f32> + Sync>(&self, input: ArrayView2<'_, T>, options: &SearchOptions) -> Result<Found, Error> {
+        options.check()?;
+        let canvas = Canvas::new(input, self.basis.frame())?;
+        let search = Search { model: self, canvas: &canvas, allowed: None };
+        let Explanation { completion, damage, matches, repaired } = match options.method {
+            Method::Refined => search.run()?,
+            Method::Paper => search.as_sound(&canvas.shown)?,
+        };
+        let damage = repaired.then_some((&damage, &completion.pose));
+        let known = search.known(damage)?;
+        let (start, latent) = match options.method {
+            Method::Refined => (completion.pose, self.latent_of(matches[0].example)),
+            Method::Paper => (canvas.shown, self.central_latent()),
+        };
+        let evidence = known.mapv(|probability| 6.0 * (probability - 0.5));
+        let fitter = Fitter::new(self, evidence.view(), beyond(), &start)?;
+
+        let erased = damage.map(|(damage, pose)| damage.on_image(&in_input(&canvas.window, pose), input.dim()));
+        let erased = erased.transpose()?;
+        let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| {
+            let levels = on_image(level_set, &in_input(&canvas.window, pose), OUTSIDE, input.dim())?;
+            let mut mask = Zip::from(input).and(&levels).map_collect(|&shown, &level| decide(shown.into(), level));
+            if let Some(erased) = &erased {
+                Zip::from(&mut mask).and(erased).and(&levels).for_each(|mask, &erased, &level| *mask = if erased { level > 0.0 } else { *mask });
+            }
+            let (area, filled) = Zip::from(&mask).and(input).fold((0_u32, 0_u32), |(area, filled), &inside, &shown| {
+                (area + u32::from(inside), filled + u32::from(inside && shown.into() < 0.51))
+            });
+            Ok(Finished {
+                outline: Outline::Pixels(Arc::new(mask)),
+                working: search.filled(known.view(), level_set, pose)?,
+                filled_share: f64::from(filled) / f64::from(area.max(1)),
+            })
+        };
+        let finish: Finish<'_> = &finish;
+        let best = finish(completion.joined().view(), &completion.pose)?;
+        let ideal = evidence.fold(0.0, |sum, &value| sum + value.max(0.0)) / 3.0;
+        let shortfalls = (best.filled_share > 0.05).then(|| {
+            let mut shortfalls = vec![f32::INFINITY; self.scores.nrows()];
+            matches.iter().for_each(|found| shortfalls[found.example] = (ideal - found.score).max(0.02 * ideal));
+            shortfalls
+        });
+        let scene = Scene {
+            window: canvas.window,
+            size: input.dim(),
+            fitter: &fitter,
+            latent,
+            orientation: completion.pose,
+            best,
+            finish,
+            confidence: self.calibration.confidence(completion.misfit) * if repaired { f64::from(-tune("cd", 0.3) as f32 * damage.map_or(0.0, |d| d.0.severity)).exp() } else { 1.0 },
+            shortfalls,
+            resemblance: None,
+        };
+        self.hypotheses(scene, options)
+    }
+}
+
+/// Any level that is clearly outside a shape.
+const OUTSIDE: Border = Border::Constant(-4.0);
+
+fn beyond() -> f32 { tune("beyond", -0.3) as f32 }
+
+/// The model overturns a pixel only where the input is less sure than 3 to 1.
+fn decide(probability: f32, level: f32) -> bool {
+    probability + 0.25 * (level / 2.0).clamp(-1.0, 1.0) > 0.502
+}
+
+impl Damage {
+    /// Whether each pixel is damaged. All beyond the grid is.
+    fn on_image(&self, pose: &Pose, size: (usize, usize)) -> Result<Array2<bool>, Error> {
+        Ok(on_image(self.regions.view(), pose, Border::Constant(1.0), size)?.mapv(|depth| depth > -tune("dil", 1.0) as f32))
+    }
+}
+
+/// One way to read a canvas.
+pub(crate) struct Explanation {
+    pub completion: Completion,
+    pub damage: Damage,
+    /// Every example's best pose, best first.
+    matches: Vec<Match>,
+    /// Whether the damage is taken to be real.
+    repaired: bool,
+}
+
+pub(crate) struct Search<'a> {
+    pub model: &'a Model,
+    pub canvas: &'a Canvas,
+    /// Whether each example may be used. `None` for all.
+    pub allowed: Option<&'a [bool]>,
+}
+
+impl Search<'_> {
+    fn run(&self) -> Result<Explanation, Error> {
+        let (model, shown) = (self.model, &self.canvas.shown);
+        let calibration = &model.calibration;
+        let mut best = self.as_sound(shown)?;
+        let upright = best.completion.misfit;
+        if model.aligned || calibration.surprise(upright) > tune("poor", 1.0) as f32 {
+            let evidence = self.canvas.probabilities.mapv(|probability| 2.0 * probability - 1.0);
+            let turned = model.templates.scan_orientations(evidence.view(), beyond(), shown, &TURNED)?;
+            let mut to_beat = if model.aligned { upright } else { upright * tune("margin", 0.7) as f32 };
+            for found in turned.iter().take(tune("no", 3.0) as usize) {
+                let explanation = self.as_sound(&Pose { angle: found.pose.angle, mirrored: found.pose.mirrored, ..*shown })?;
+                if explanation.completion.misfit < to_beat && (model.aligned || calibration.surprise(explanation.completion.misfit) < tune("ts", 2.0) as f32) {
+                    (to_beat, best) = (explanation.completion.misfit, explanation);
+                }
+            }
+        }
+        if tune("debug", 0.0) > 0.0 { eprintln!("upright {:.2} best {:.2} sev {:.2} angle {:.2} {}", calibration.surprise(upright), calibration.surprise(best.completion.misfit), best.damage.severity, best.completion.pose.angle, best.completion.pose.mirrored); }
+        if calibration.is_damage(best.damage.severity) {
+            let Pose { angle, mirrored, .. } = best.completion.pose;
+            return self.as_damaged(&Pose { angle, mirrored, ..*shown });
+        }
+        let known = self.canvas.probabilities.view();
+        if self.has_unknown() {
+            best.completion = self.complete(known, &best.completion, &best.matches, tune("k2", 24.0) as usize, tune("st2", 1.5))?;
+        }
+        Ok(best)
+    }
+
+    fn has_unknown(&self) -> bool {
+        let probabilities = &self.canvas.probabilities;
+        // Shrinking blurs every contour, but leaves no unsure block.
+        probabilities.windows((3, 3)).into_iter().step_by(2).any(|block| block.iter().all(|p| (p - 0.5).abs() < 0.25))
+    }
+
+    /// Takes the canvas at its word, in the orientation of `around`.
+    pub(crate) fn as_sound(&self, around: &Pose) -> Result<Explanation, Error> {
+        let known = self.canvas.probabilities.view();
+        let evidence = known.mapv(|probability| 2.0 * probability - 1.0);
+        let around = if self.has_unknown() { self.scan(evidence.view(), around, &FAR)?[0].pose } else { *around };
+        let matches = self.scan(evidence.view(), &around, &NEAR)?;
+        let blend = self.model.blend(first(&matches, 6))?;
+        let completion = self.complete(known, &blend, &matches, tune("k1", 10.0) as usize, tune("st1", 1.5))?;
+        Ok(Explanation { damage: Damage::find(self.canvas, &completion)?, completion, matches, repaired: false })
+    }
+
+    /// Takes the canvas to lack parts and to have false ones.
+    fn as_damaged(&self, around: &Pose) -> Result<Explanation, Error> {
+        let evidence = self.sceptical_evidence()?;
+        let rough = self.scan(evidence.view(), around, &FAR)?;
+        let mut starts: Vec<Pose> = Vec::new();
+        let radius = self.model.basis.frame().radius;
+        for found in &rough {
+            let apart = |p: &Pose| (p.x - found.pose.x).hypot(p.y - found.pose.y) / (radius * p.scale) + (p.scale / found.pose.scale).ln().abs() > tune("apart", 0.25);
+            if starts.len() < tune("starts", 1.0) as usize && starts.iter().all(apart) { starts.push(found.pose) }
+        }
+        let mut best: Option<(f32, Explanation)> = None;
+        for start in starts {
+            let mut matches = self.scan(evidence.view(), &start, &NEAR)?;
+            let mut completion = self.model.blend(first(&matches, 8))?;
+            let mut damage = Damage::find(self.canvas, &completion)?;
+            for round in 0..tune("rounds", 3.0) as usize {
+                let known = self.known(Some((&damage, &completion.pose)))?;
+                if round >= tune("rescan", 1.0) as usize {
+                    let evidence = Zip::from(&known).and(&evidence).map_collect(|&p, &e| if p == 0.5 { tune("keep", 0.0) as f32 * e } else { 2.0 * p - 1.0 });
+                    matches = self.scan(evidence.view(), &completion.pose, &NEAR)?;
+                }
+                let stiffness = if round == 0 { tune("st3", 6.0) } else { tune("st4", 2.5) };
+                completion = self.complete(known.view(), &completion, &matches, tune("k3", 12.0) as usize, stiffness)?;
+                damage = Damage::find(self.canvas, &completion)?;
+            }
+            let cost = completion.misfit.ln() + tune("cs", 0.3) as f32 * damage.severity;
+            if best.as_ref().is_none_or(|best| cost < best.0) { best = Some((cost, Explanation { completion, damage, matches, repaired: true })) }
+        }
+        Ok(best.expect("one start").1)
+    }
+
+    /// Evidence that trusts the object's pixels more than the background's, and contours most.
+    fn sceptical_evidence(&self) -> Result<Array2<f32>, Error> {
+        let probabilities = &self.canvas.probabilities;
+        let distances = signed_distance::<f32, _>(probabilities.mapv(|p| p > 0.51).view()).unwrap_or_else(|_| Array2::zeros(probabilities.dim()));
+        let width = (tune("cw", 2.5) * self.canvas.shown.scale) as f32;
+        let (bg, edge) = (tune("bg", 0.2) as f32, tune("edge", 1.5) as f32);
+        Ok(Zip::from(probabilities).and(&distances).map_collect(|&p, &distance| {
+            (2.0 * p - 1.0) * (if p > 0.5 { 1.0 } else { bg } + edge * (-distance.abs() / width).exp())
+        }))
+    }
+
+    fn scan(&self, evidence: ArrayView2<'_, f32>, around: &Pose, reach: &Reach) -> Result<Vec<Match>, Error> {
+        let mut matches = self.model.templates.scan(evidence, beyond(), around, reach)?;
+        if let Some(allowed) = self.allowed.filter(|allowed| matches.iter().any(|found| allowed[found.example])) {
+            matches.retain(|found| allowed[found.example]);
+        }
+        Ok(matches)
+    }
+
+    /// Bends the best matches onto what is known, with the last completion standing in for the rest.
+    fn complete(&self, known: ArrayView2<'_, f32>, last: &Completion, matches: &[Match], count: usize, stiffness: f64) -> Result<Completion, Error> {
+        let guess = self.filled(known, last.joined().view(), &last.pose)?;
+        let trust = known.mapv(|probability| ((probability - 0.5).abs() * 4.0 - 0.02).clamp(0.0, 1.0));
+        self.model.bend_onto(guess.view(), trust.view(), first(matches, count), stiffness)
+    }
+
+    /// The canvas's probabilities, with the damage made unknown.
+    fn known(&self, damage: Option<(&Damage, &Pose)>) -> Result<Array2<f32>, Error> {
+        let mut known = self.canvas.probabilities.clone();
+        if let Some((damage, pose)) = damage {
+            let erased = damage.on_image(pose, known.dim())?;
+            known.zip_mut_with(&erased, |known, &erased| *known = if erased { 0.5 } else { *known });
+        }
+        Ok(known)
+    }
+
+    /// The mask on the canvas in which a level set decides what is not known.
+    fn filled(&self, known: ArrayView2<'_, f32>, level_set: ArrayView2<'_, f32>, pose: &Pose) -> Result<Array2<bool>, Error> {
+        let levels = on_image(level_set, pose, OUTSIDE, known.dim())?;
+        Ok(Zip::from(known).and(&levels).map_collect(|&known, &level| decide(known, level)))
+    }
+}
+
+fn first(matches: &[Match], count: usize) -> &[Match] {
+    &matches[..count.min(matches.len())]
+}
