@@ -97,7 +97,7 @@ fn place(examples: &Examples<'_>, options: &TrainOptions) -> Result<(Frame, Vec<
     framing.squash = Some(tune("squash", 4.0));
     framing.detail = tune("detail", 0.4);
     framing.max_side = 160;
-    let masks: Vec<_> = examples.masks.iter().map(Array2::view).collect();
+    let masks: Vec<_> = examples.masks.iter().map(|mask| mask.view()).collect();
     let poses: Vec<_> = masks.par_iter().map(|&mask| Pose::of_mask(mask, framing.radius)).collect();
     let poses = poses.into_iter().enumerate().map(|(index, pose)| pose.map_err(|cause| Error::in_example(index, cause)));
     let mut poses = poses.collect::<Result<Vec<_>, _>>()?;

@@ -38,3 +38,7 @@ pub trait ModelFile: Serialize + DeserializeOwned {
 impl ModelFile for ispm::Model {
     const KIND: ModelKind = ModelKind::Landmarks;
 }
+
+impl ModelFile for shape_segment::Model {
+    const KIND: ModelKind = ModelKind::Silhouettes;
+}

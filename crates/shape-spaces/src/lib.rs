@@ -7,7 +7,7 @@ pub use affine_multiview;
 #[cfg(feature = "files")]
 pub use files::ModelFile;
 pub use ispm;
-pub use ndarray;
+
 #[cfg(feature = "files")]
 pub use shape_io as io;
-pub use shape_numerics::{Observer, Progress, StopReason, unobserved};
+pub use shape_segment::*;
