@@ -6,7 +6,9 @@ from typing import Any
 
 import GPy
 import numpy as np
+from scipy.linalg import lapack
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from harness import HERE, Array, build, check_agreement, limits, ours, print_row, race, run_binary, timed
@@ -46,8 +48,17 @@ def gpy_model(data: Array, latents: Array) -> Any:
 
 
 def least_seconds(rows: int, columns: int) -> float:
-    """The matrix operations of one dense evaluation, at the peak rate. A low rank needs fewer."""
+    """The matrix operations of one dense evaluation, at the peak rate."""
     return min(7 / 3 * rows**3, rows**3 + 3 * rows**2 * columns) / limits().f64_operations_per_second
+
+
+def least_seconds_at(latents: Array, columns: int) -> float:
+    """The same for a length scale of 1, allowing for the shortcut that a low numerical rank gives."""
+    rows = len(latents)
+    rank = lapack.dpstrf(np.exp(-0.5 * cdist(latents, latents, "sqeuclidean")), tol=1e-13)[2]
+    if 4 * rank > rows or 9 * columns > 4 * rows:
+        return least_seconds(rows, columns)
+    return float(rows**2 * (rank + columns) + 3 * rows * rank**2) / limits().f64_operations_per_second
 
 
 def gplvm_objective() -> None:
@@ -67,8 +78,9 @@ def gplvm_objective() -> None:
                 for name, expected in zip(("cost", "input_slopes", "kernel_slopes"), peer, strict=True):
                     check_agreement(name, own[name], np.asarray(expected), 1e-6)
             task = f"GP-LVM cost and gradient, {rows} x {columns}, {dimensions}-D"
-            print_row(task, own["seconds"], "GPy", gpy["seconds"], target, least_seconds(rows, columns))
-            print_row(task, own["seconds"], "NumPy", plain["seconds"], 1, least_seconds(rows, columns))
+            least = least_seconds_at(latents, columns)
+            print_row(task, own["seconds"], "GPy", gpy["seconds"], target, least)
+            print_row(task, own["seconds"], "NumPy", plain["seconds"], 1, least)
 
 
 def gplvm_training() -> None:
@@ -116,7 +128,9 @@ def gp_likelihood() -> None:
     inputs, outputs, _, _ = regression_data()
     given = {"inputs": inputs, "outputs": outputs, "kernel": REGRESSION_START}
     gprx = build(HERE / "gprx" / "Cargo.toml", "gprx-peer")
-    own, peer = race(partial(ours, "gp-likelihood", **given), partial(run_binary, gprx, "gp-likelihood", given))
+    own, peer = race(
+        partial(ours, "gp-likelihood", **given), partial(run_binary, gprx, "gp-likelihood", given), rounds=10
+    )
     for name in ("cost", "kernel_slopes"):
         check_agreement(name, own[name], peer[name], 1e-6)
     print_row(

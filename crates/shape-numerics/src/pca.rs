@@ -5,7 +5,10 @@ use rand::{Rng, SeedableRng};
 
 use crate::error::check_matrix;
 use crate::triangular::mirror_lower;
-use crate::{Error, Part, Store, SymmetricEigen, matmul, symmetric_eigen, triangular_matmul_into};
+use crate::{
+    Error, Part, Store, SymmetricEigen, invert_cholesky_factor, matmul, matmul_into,
+    symmetric_eigen, triangular_matmul_into,
+};
 
 /// Variances below this share of the largest are the round-off of a Gram matrix.
 const RANK_TOLERANCE: f64 = 1e-13;
@@ -18,7 +21,10 @@ const FIRST_GUESS: usize = 100;
 /// Subspace iteration ends when a sweep adds less than this share of the variance.
 const SWEEP_TOLERANCE: f64 = 1e-7;
 /// Only a flat spectrum needs more sweeps, and there any subspace is nearly as good.
-const MAX_SWEEPS: usize = 20;
+const MAX_SWEEPS: usize = 10;
+/// Added to the eigenvalues, as a share of their sum, in each sweep. It keeps the basis independent
+/// where the rank is below its width.
+const SWEEP_SHIFT: f64 = 1e-11;
 
 /// How many principal components to keep. Never more than the data's rank are kept.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -116,7 +122,7 @@ impl Pca {
         let blocks = rows.axis_chunks_iter(Axis(0), BLOCK_ROWS);
         for (block, out) in blocks.zip(scores.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS)) {
             let centred = &block - &self.mean;
-            crate::matmul_into(out, centred.view(), self.components.t(), 1.0, Store::Replace);
+            matmul_into(out, centred.view(), self.components.t(), 1.0, Store::Replace);
         }
         scores
     }
@@ -198,9 +204,7 @@ fn iterate_subspace(gram: &Array2<f64>, count: usize) -> Result<SymmetricEigen, 
             return Ok(SymmetricEigen { values: values.to_owned(), vectors });
         }
         held = values.sum();
-        // The shift keeps the basis independent when the rank is below its width.
-        basis = basis * (SWEEP_TOLERANCE * SWEEP_TOLERANCE.sqrt())
-            + matmul(image.view(), ritz.vectors.view()) / trace;
+        basis = basis * SWEEP_SHIFT + matmul(image.view(), ritz.vectors.view()) / trace;
     }
 }
 
@@ -213,7 +217,7 @@ fn orthonormal(columns: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
         let mut products = matmul(basis.t(), basis.view());
         products.diag_mut().mapv_inplace(|square| square * (1.0 + shift));
         let mut inverse = Array2::zeros((width, width));
-        crate::invert_cholesky_factor(inverse.view_mut(), products.view_mut())?;
+        invert_cholesky_factor(inverse.view_mut(), products.view_mut())?;
         basis = matmul(basis.view(), inverse.t());
     }
     Ok(basis)

@@ -6,6 +6,7 @@
 
 mod inverse;
 mod pack;
+mod thin;
 mod tiles;
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, ShapeBuilder};
@@ -57,6 +58,9 @@ pub fn triangular_matmul_into(
         out.dim() == (a.0.nrows(), b.0.ncols()) && a.0.ncols() == b.0.nrows(),
         "the shapes do not agree"
     );
+    if (part, b.1) == (Part::Full, Part::Full) && thin::suits(a, out.ncols()) {
+        return thin::multiply(out, a, b.0, scale, store);
+    }
     let (left, right) = (Factor::new(a.0, a.1), Factor::new(b.0.t(), b.1.transposed()));
     if out.is_empty() || out.strides()[0] == 1 {
         multiply(out, &Product { left, right, part, scale, store });
@@ -150,6 +154,24 @@ mod tests {
                 );
                 assert_close(&out, &expected, 1e-11);
             }
+        }
+    }
+
+    #[test]
+    fn a_triangle_multiplies_a_few_columns() {
+        for (part, columns) in
+            [(Part::Lower, 1), (Part::Upper, 1), (Part::Lower, 5), (Part::Upper, 16)]
+        {
+            let (a, b) = (random(203, 203, 1), random(203, columns, 2));
+            let mut out = Array2::from_elem(b.dim(), f64::NAN);
+            triangular_matmul_into(
+                (out.view_mut(), Part::Full),
+                (a.view(), part),
+                (b.view(), Part::Full),
+                -1.0,
+                Store::Replace,
+            );
+            assert_close(&out, &-keep(a.view(), part).dot(&b), 1e-12);
         }
     }
 
