@@ -53,6 +53,9 @@ impl Camera {
     }
 
     /// The n x 2 view of n x 3 points.
+    ///
+    /// # Panics
+    /// If the array has under three columns.
     pub fn project(&self, shape: ArrayView2<f64>) -> Array2<f64> {
         let image = (0..shape.nrows()).map(|row| {
             let [x, y, z] = [0, 1, 2].map(|i| shape[[row, i]]);

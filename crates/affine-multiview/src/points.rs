@@ -1,5 +1,7 @@
 //! Checks and small measures on one view's points.
 
+use std::borrow::Cow;
+
 use ndarray::{Array2, ArrayView2, ArrayView3, Axis};
 
 use crate::Error;
@@ -30,7 +32,8 @@ impl Extent {
     pub fn of(view: ArrayView2<f64>) -> Result<Self, Error> {
         check_dimensions(view, [view.nrows(), 2])?;
         check_values(view, f64::is_infinite)?;
-        let points = || (0..view.nrows()).filter_map(|row| point(view, row));
+        let rows = rows(view);
+        let points = || rows.iter().copied().filter(is_present);
         let (present, sum) = points()
             .fold((0, [0.0; 2]), |(count, sum), [x, y]| (count + 1, [sum[0] + x, sum[1] + y]));
         if present < MIN_POINTS {
@@ -60,24 +63,42 @@ impl Extent {
     }
 
     /// The n x 2 points moved and scaled so that this extent has centroid 0 and radius 1.
+    ///
+    /// # Panics
+    /// If the array has under two columns.
     pub fn normalize(&self, view: ArrayView2<f64>) -> Array2<f64> {
-        Array2::from_shape_fn(view.dim(), |(row, axis)| {
-            (view[[row, axis]] - self.centroid[axis]) / self.radius
-        })
+        let ([left, top], shrink) = (self.centroid, 1.0 / self.radius);
+        map_points(view, |[x, y]| [(x - left) * shrink, (y - top) * shrink])
     }
 
     /// The inverse of [`normalize`](Self::normalize).
+    ///
+    /// # Panics
+    /// If the array has under two columns.
     pub fn restore(&self, view: ArrayView2<f64>) -> Array2<f64> {
-        Array2::from_shape_fn(view.dim(), |(row, axis)| {
-            view[[row, axis]] * self.radius + self.centroid[axis]
-        })
+        map_points(view, |at| [0, 1].map(|axis| at[axis] * self.radius + self.centroid[axis]))
     }
+}
+
+/// The rows of an n x 2 view, which are copied only if they are not side by side in memory.
+pub(crate) fn rows(view: ArrayView2<'_, f64>) -> Cow<'_, [[f64; 2]]> {
+    match view.to_slice() {
+        Some(values) if view.ncols() == 2 => Cow::Borrowed(values.as_chunks().0),
+        _ => (0..view.nrows()).map(|row| [view[[row, 0]], view[[row, 1]]]).collect(),
+    }
+}
+
+pub(crate) fn map_points(view: ArrayView2<f64>, map: impl Fn([f64; 2]) -> [f64; 2]) -> Array2<f64> {
+    Array2::from(rows(view).iter().copied().map(map).collect::<Vec<_>>())
+}
+
+pub(crate) fn is_present([x, y]: &[f64; 2]) -> bool {
+    !x.is_nan() && !y.is_nan()
 }
 
 /// A row of a view, unless it is missing.
 pub(crate) fn point(view: ArrayView2<f64>, row: usize) -> Option<[f64; 2]> {
-    let (x, y) = (view[[row, 0]], view[[row, 1]]);
-    (!x.is_nan() && !y.is_nan()).then_some([x, y])
+    Some([view[[row, 0]], view[[row, 1]]]).filter(is_present)
 }
 
 pub(crate) fn check_dimensions(array: ArrayView2<f64>, expected: [usize; 2]) -> Result<(), Error> {

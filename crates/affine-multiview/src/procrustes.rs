@@ -1,14 +1,14 @@
 use ndarray::{Array2, Array3, ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 
-use crate::points::{point, squared_distance};
+use crate::points::{is_present, point, rows, squared_distance};
 use crate::{Error, Extent, Similarity};
 
 /// The mean settles geometrically, in under five rounds on real data.
 const MAX_ROUNDS: usize = 30;
 
 /// An RMS step of the mean, in radii, that no landmark data resolves.
-const TOLERANCE: f64 = 1e-7;
+const TOLERANCE: f64 = 1e-6;
 
 /// Generalised Procrustes analysis: views brought to their mean by similarities.
 #[derive(Clone, Debug)]
@@ -49,15 +49,13 @@ impl Procrustes {
         }
         let mean = usual_orientation(&maps).apply(mean.view());
         let maps = maps_from(mean.view(), views)?;
-        let mut aligned = Array3::zeros(views.dim());
-        for ((mut target, view), map) in aligned.outer_iter_mut().zip(views.outer_iter()).zip(&maps)
-        {
-            for row in 0..mean.nrows() {
-                let [x, y] =
-                    point(view, row).map_or([mean[[row, 0]], mean[[row, 1]]], |at| undo(map, at));
-                (target[[row, 0]], target[[row, 1]]) = (x, y);
+        let (mut aligned, fallbacks) = (Vec::with_capacity(views.len() / 2), rows(mean.view()));
+        for (view, map) in views.outer_iter().zip(&maps) {
+            for (at, fallback) in rows(view).iter().zip(fallbacks.iter()) {
+                aligned.push(if is_present(at) { undo(map, *at) } else { *fallback });
             }
         }
+        let aligned = Array3::from_shape_vec(views.dim(), aligned.into_flattened()).expect("a place for each point");
         Ok(Self { mean, aligned, mirrored: maps.iter().map(Similarity::is_mirrored).collect() })
     }
 }
@@ -82,10 +80,9 @@ fn undo(map: &Similarity, at: [f64; 2]) -> [f64; 2] {
 fn average(views: ArrayView3<f64>, maps: &[Similarity]) -> Array2<f64> {
     let mut sums = vec![[0.0; 3]; views.len_of(Axis(1))];
     for (view, map) in views.outer_iter().zip(maps) {
-        for (row, sum) in sums.iter_mut().enumerate() {
-            if let Some([x, y]) = point(view, row).map(|at| undo(map, at)) {
-                *sum = [sum[0] + x, sum[1] + y, sum[2] + 1.0];
-            }
+        for (at, sum) in rows(view).iter().zip(&mut sums).filter(|(at, _)| is_present(at)) {
+            let [x, y] = undo(map, *at);
+            *sum = [sum[0] + x, sum[1] + y, sum[2] + 1.0];
         }
     }
     Array2::from_shape_fn((sums.len(), 2), |(row, axis)| sums[row][axis] / sums[row][2])

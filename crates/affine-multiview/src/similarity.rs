@@ -1,7 +1,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::Error;
-use crate::points::{MIN_POINTS, check_dimensions, check_values, point};
+use crate::points::{MIN_POINTS, check_dimensions, check_values, is_present, map_points, rows};
 
 /// A mirror image must leave this many times less squared error to be believed. Slender shapes
 /// that bend either way resemble their own mirror images, and must keep the sign of their bend.
@@ -49,13 +49,11 @@ impl Similarity {
     }
 
     /// Maps n x 2 points. Missing points stay missing.
+    ///
+    /// # Panics
+    /// If the array has under two columns.
     pub fn apply(&self, view: ArrayView2<f64>) -> Array2<f64> {
-        let mapped = (0..view.nrows()).map(|row| {
-            let (x, y) = (view[[row, 0]], view[[row, 1]]);
-            [0, 1]
-                .map(|axis| self.matrix[axis][0] * x + self.matrix[axis][1] * y + self.offset[axis])
-        });
-        Array2::from(mapped.collect::<Vec<_>>())
+        map_points(view, |[x, y]| [0, 1].map(|i| self.matrix[i][0] * x + self.matrix[i][1] * y + self.offset[i]))
     }
 }
 
@@ -73,7 +71,8 @@ impl Moments {
             check_dimensions(view, [from.nrows(), 2])?;
             check_values(view, f64::is_infinite)?;
         }
-        let pairs = || (0..from.nrows()).filter_map(|row| point(from, row).zip(point(to, row)));
+        let (from, to) = (rows(from), rows(to));
+        let pairs = || from.iter().zip(to.iter()).filter(|(a, b)| is_present(a) && is_present(b));
         let (mut count, mut sums) = (0, [[0.0; 2]; 2]);
         for (a, b) in pairs() {
             count += 1;

@@ -62,7 +62,7 @@ impl Basis {
     }
 
     pub(crate) fn is_flat(&self) -> bool {
-        self.mean().column(2).iter().all(|&depth| depth == 0.0)
+        self.field(0)[2 * self.landmarks()..].iter().all(|&depth| depth == 0.0)
     }
 
     /// The basis with further fields at its end.

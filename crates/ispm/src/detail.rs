@@ -53,7 +53,7 @@ impl Detail {
 
     /// A fitted specimen's views, with missing landmarks where the finer modes expect them.
     pub(crate) fn complete(&self, fitted: &Specimen) -> Vec<Observation> {
-        if fitted.views.iter().all(|view| view.missing.is_empty()) {
+        if !fitted.has_gaps() {
             return fitted.views.clone();
         }
         let mut finer = fitted.clone();

@@ -80,9 +80,8 @@ impl Model {
     /// As for [`fit_sample`](Self::fit_sample), for any of the views.
     pub fn fit_specimen(&self, views: ArrayView3<f64>) -> Result<Vec<Fit>, Error> {
         let mut specimen = Specimen::new(&self.basis, views.outer_iter())?;
-        let has_gaps = specimen.views.iter().any(|view| !view.missing.is_empty());
         // The paper's method is direct, and needs the search only to fill gaps.
-        let stop = if self.paper.is_none() || has_gaps {
+        let stop = if self.paper.is_none() || specimen.has_gaps() {
             specimen.settle(&self.basis)
         } else {
             StopReason::Converged

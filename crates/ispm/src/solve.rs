@@ -2,7 +2,7 @@
 //!
 //! Each view's pose is eliminated before the views are summed, so the cost is linear in the views.
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayView2, aview1, s};
 use shape_numerics::StopReason;
 
 use crate::basis::{Basis, energy};
@@ -63,6 +63,10 @@ impl Specimen {
 
     /// Steps to the most probable shape and poses.
     pub(crate) fn settle(&mut self, basis: &Basis) -> StopReason {
+        if basis.is_flat() && !self.has_gaps() {
+            self.project(basis);
+            return StopReason::Converged;
+        }
         let (mut step, mut share) = (self.step(basis), 1.0);
         for _ in 0..MAX_STEPS {
             if !step.cost.is_finite() {
@@ -86,6 +90,23 @@ impl Specimen {
             }
         }
         StopReason::IterationLimit
+    }
+
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.views.iter().any(|view| !view.missing.is_empty())
+    }
+
+    /// A flat model's modes are at right angles to each other and to every change of pose, so whole
+    /// views need no search.
+    fn project(&mut self, basis: &Basis) {
+        let mut sum = Array1::zeros(basis.fields.ncols());
+        for (view, pose) in self.views.iter().zip(&self.poses) {
+            sum += &aview1(&view.lifted_residual(basis, &[], pose));
+        }
+        let views = self.views.len() as f64;
+        for (value, mode) in self.shape.iter_mut().zip(basis.modes().outer_iter()) {
+            *value = mode.dot(&sum) / (views * mode.dot(&mode) + basis.noise);
+        }
     }
 
     pub(crate) fn step(&self, basis: &Basis) -> Step {
