@@ -2,6 +2,7 @@ use ndarray::{Array2, Array3, ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 
 use crate::points::{is_present, point, rows, squared_distance};
+use crate::similarity::{MIRROR_MARGIN, Moments};
 use crate::{Error, Extent, Similarity};
 
 /// The mean settles geometrically, in under five rounds on real data.
@@ -36,7 +37,7 @@ impl Procrustes {
         }
         let fullest = (0..extents.len()).rev().max_by_key(|&i| extents[i].present).unwrap_or(0);
         let mut mean = extents[fullest].normalize(views.index_axis(Axis(0), fullest));
-        let mut maps = maps_from(mean.view(), views)?;
+        let mut maps = first_maps(mean.view(), views)?;
         for _ in 0..MAX_ROUNDS {
             let next = average(views, &maps);
             let next = Extent::of(next.view())?.normalize(next.view());
@@ -55,9 +56,26 @@ impl Procrustes {
                 aligned.push(if is_present(at) { undo(map, *at) } else { *fallback });
             }
         }
-        let aligned = Array3::from_shape_vec(views.dim(), aligned.into_flattened()).expect("a place for each point");
+        let aligned = Array3::from_shape_vec(views.dim(), aligned.into_flattened())
+            .expect("a place for each point");
         Ok(Self { mean, aligned, mirrored: maps.iter().map(Similarity::is_mirrored).collect() })
     }
+}
+
+/// The similarity from one view to each.
+///
+/// A slender shape that bends either way resembles its own mirror image, and must keep the sign of
+/// its bend. What tells it from a mix of left and right wings is that some of its views are in
+/// between. If there are such views, only those that are mirrored beyond doubt are reflected.
+fn first_maps(start: ArrayView2<f64>, views: ArrayView3<f64>) -> Result<Vec<Similarity>, Error> {
+    let measure = |(i, view)| Moments::new(start, view).map_err(|error| error.in_view(i));
+    let moments: Vec<_> = views.outer_iter().enumerate().map(measure).collect::<Result<_, _>>()?;
+    let gain = |moments: &Moments| moments.unexplained(false) - moments.unexplained(true);
+    let mut sizes: Vec<f64> = moments.iter().map(|moments| gain(moments).abs()).collect();
+    sizes.sort_by(f64::total_cmp);
+    let (lowest_tenth, median) = (sizes[sizes.len() / 10], sizes[sizes.len() / 2]);
+    let least_gain = if lowest_tenth > median / 2.0 { f64::EPSILON.sqrt() } else { MIRROR_MARGIN };
+    Ok(moments.iter().map(|moments| moments.similarity(gain(moments) > least_gain)).collect())
 }
 
 /// The similarity from the mean to each view. Undoing it gives tangent coordinates.
@@ -141,6 +159,18 @@ mod tests {
         let found =
             Procrustes::align(stack(&(0..41).map(worm).collect::<Vec<_>>()).view()).unwrap();
         assert!(!found.mirrored.contains(&true));
+    }
+
+    #[test]
+    fn slender_shapes_of_both_hands_are_told_apart() {
+        let mut scene = Scene::new(23, 18);
+        let wing = |i: usize| {
+            (scene.view(0.0, 0.0) * ndarray::array![1.0, 0.15] + scene.noise(0.03))
+                * ndarray::array![[1.0, -1.0][i % 2], 1.0]
+        };
+        let found =
+            Procrustes::align(stack(&(0..41).map(wing).collect::<Vec<_>>()).view()).unwrap();
+        assert!(found.mirrored.iter().enumerate().all(|(i, &mirrored)| mirrored == (i % 2 == 1)));
     }
 
     #[test]

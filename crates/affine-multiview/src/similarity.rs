@@ -3,12 +3,11 @@ use ndarray::{Array2, ArrayView2};
 use crate::Error;
 use crate::points::{MIN_POINTS, check_dimensions, check_values, is_present, map_points, rows};
 
-/// A mirror image must leave this many times less squared error to be believed. Slender shapes
-/// that bend either way resemble their own mirror images, and must keep the sign of their bend.
-const MIRROR_GAIN: f64 = 16.0;
+/// A mirror image must leave this many times less squared error to be believed.
+const MIRROR_GAIN: f64 = 4.0;
 
 /// Or it must explain this much more of the target's energy, which only a broad shape can.
-const MIRROR_MARGIN: f64 = 0.4;
+pub(crate) const MIRROR_MARGIN: f64 = 0.4;
 
 /// A rotation, scaling and shift of the plane, with or without a reflection.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,12 +52,14 @@ impl Similarity {
     /// # Panics
     /// If the array has under two columns.
     pub fn apply(&self, view: ArrayView2<f64>) -> Array2<f64> {
-        map_points(view, |[x, y]| [0, 1].map(|i| self.matrix[i][0] * x + self.matrix[i][1] * y + self.offset[i]))
+        map_points(view, |[x, y]| {
+            [0, 1].map(|i| self.matrix[i][0] * x + self.matrix[i][1] * y + self.offset[i])
+        })
     }
 }
 
 /// First and second moments of the points that two views share.
-struct Moments {
+pub(crate) struct Moments {
     centroids: [[f64; 2]; 2],
     energies: [f64; 2],
     /// Sums of `to[i] * from[j]`, centred.
@@ -66,7 +67,7 @@ struct Moments {
 }
 
 impl Moments {
-    fn new(from: ArrayView2<f64>, to: ArrayView2<f64>) -> Result<Self, Error> {
+    pub(crate) fn new(from: ArrayView2<f64>, to: ArrayView2<f64>) -> Result<Self, Error> {
         for view in [from.view(), to.view()] {
             check_dimensions(view, [from.nrows(), 2])?;
             check_values(view, f64::is_infinite)?;
@@ -104,12 +105,12 @@ impl Moments {
     }
 
     /// The share of the target's energy that the best similarity leaves.
-    fn unexplained(&self, mirrored: bool) -> f64 {
+    pub(crate) fn unexplained(&self, mirrored: bool) -> f64 {
         let [cos, sin] = self.turn(mirrored);
         1.0 - (cos * cos + sin * sin) * self.energies[0] / self.energies[1]
     }
 
-    fn similarity(&self, mirrored: bool) -> Similarity {
+    pub(crate) fn similarity(&self, mirrored: bool) -> Similarity {
         let [cos, sin] = self.turn(mirrored);
         let matrix = if mirrored { [[-cos, -sin], [-sin, cos]] } else { [[cos, -sin], [sin, cos]] };
         let [from, to] = self.centroids;

@@ -3,7 +3,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, aview1, concatenate, s};
 use shape_numerics::{Keep, Pca, matmul};
 
 use crate::Error;
-use crate::choice::{ModeCount, scaled_components};
+use crate::modes::{ModeCount, scaled_components};
 use crate::samples::group_means;
 
 /// The hierarchical coupled-view model (CVFSM): a flexible shape model for each of two views, and a

@@ -4,7 +4,7 @@ use shape_numerics::{Keep, Pca};
 
 use crate::Error;
 use crate::basis::{Basis, stack_rows};
-use crate::choice::{noise_beyond, scaled_components};
+use crate::modes::{noise_beyond, scaled_components};
 use crate::observation::Observation;
 use crate::refine::POSE_FREEDOM;
 use crate::solve::Specimen;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use shape_numerics::{Keep, Pca, StopReason};
 
 use crate::basis::{Basis, LEAST_NOISE};
-use crate::choice::{ModeCount, noise_beyond, scaled_components};
+use crate::modes::{ModeCount, noise_beyond, scaled_components};
 use crate::samples::group_means;
 use crate::solve::Specimen;
 use crate::train::{Rounds, Trained};

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod basis;
-mod choice;
 mod coupled;
 mod detail;
 mod error;
@@ -10,6 +9,7 @@ mod flat;
 mod folds;
 mod linearize;
 mod model;
+mod modes;
 mod observation;
 mod options;
 mod paper;
@@ -20,9 +20,11 @@ mod samples;
 mod solve;
 #[cfg(feature = "serde")]
 mod stored;
+mod strays;
 #[cfg(test)]
 mod tests;
 mod train;
+mod turning;
 mod update;
 mod validation;
 

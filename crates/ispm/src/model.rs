@@ -28,10 +28,10 @@ pub struct Model {
 }
 
 /// What a model was trained on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// How many samples there were.
+    /// How many samples it learned from.
     pub samples: usize,
     /// How many shapes they showed: fewer than the samples if some were tied.
     pub specimens: usize,
@@ -39,6 +39,9 @@ pub struct Summary {
     pub yaw_spread: f64,
     /// The same above and below it.
     pub pitch_spread: f64,
+    /// The samples that a 3D model did not learn from, since no view of the object comes within a
+    /// fifth of their RMS radius. Their landmarks are likely out of order or far astray.
+    pub left_out: Vec<usize>,
     /// Why training ended.
     pub stop: StopReason,
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use shape_numerics::{Keep, Pca, StopReason, matmul, symmetric_eigen};
 
 use crate::basis::{Basis, LEAST_NOISE, VIEW_TERMS, stack_rows, view_weights};
-use crate::choice::{ModeCount, scaled_components};
+use crate::modes::{ModeCount, scaled_components};
 use crate::rigid::facing;
 use crate::samples::spread;
 use crate::solve::Specimen;
@@ -28,7 +28,7 @@ const FIRST_SPECIMENS: usize = 600;
 /// The tolerance of a stage that only starts the next one.
 const ROUGH_TOLERANCE: f64 = 1e-2;
 
-/// The view terms must explain this many times more of the rigid residual than chance would.
+/// The view terms must explain this many times more than chance would.
 const VIEW_TERM_MARGIN: f64 = 5.0;
 
 /// Trains from a rigid basis. `front` is the mean view.
@@ -45,13 +45,18 @@ pub(crate) fn train(
     let mut state = State::new(samples, &first, rigid)?;
     state.converge("finding the rigid shape", ROUGH_TOLERANCE, rounds)?;
     let rigid = Basis { noise: state.basis.noise, ..facing(state.basis.mean(), front)? };
-    let mut state = State::new(samples, &first, rigid)?;
+    let rigid = State::new(samples, &first, rigid)?;
 
     let freedom = 2 * front.nrows() - POSE_FREEDOM;
     let rule =
         ModeCount::new(options.modes, first.iter().map(Vec::len).sum(), first.len(), freedom);
-    state.add_fields(rule.tried)?;
+    let mut state = rigid.with_fields(false, rule.tried)?;
     state.converge("starting the modes", ROUGH_TOLERANCE, rounds)?;
+    // Only with modes are the poses true enough to tell; shapes shift those of a rigid fit.
+    if state.landmarks_slide()? {
+        state = rigid.with_fields(true, rule.tried)?;
+        state.converge("starting the view terms", ROUGH_TOLERANCE, rounds)?;
+    }
     // Stretch comes last, or it would hold on to errors of proportion that the fields can mend.
     state.basis.stretch = state.basis.noise;
     let mut stop = state.converge("learning the modes", TOLERANCE, rounds)?;
@@ -98,33 +103,46 @@ impl State {
         })
     }
 
-    /// Starts the view terms, if the data shows them, and the modes, from the rigid residuals.
-    fn add_fields(&mut self, modes: usize) -> Result<(), Error> {
-        let views = || {
-            self.specimens.iter().flat_map(|specimen| specimen.views.iter().zip(&specimen.poses))
-        };
-        let residuals: Vec<_> =
-            views().map(|(view, pose)| view.lifted_residual(&self.basis, &[], pose)).collect();
-        let mut residuals = stack_rows(&residuals, self.basis.fields.ncols());
-        let weights: Vec<_> =
-            views().map(|(_, pose)| view_weights(pose.rotation()[2], pose.rotation()[2])).collect();
-        let mut design = Array2::ones((weights.len(), 1 + VIEW_TERMS));
-        design.slice_mut(s![.., 1..]).assign(&aview2(&weights));
-
-        let terms = trend(design.view(), residuals.view())?;
-        let explained = (&terms * matmul(design.t(), residuals.view())).sum();
-        let total: f64 = residuals.outer_iter().map(|row| row.dot(&row)).sum();
-        let by_chance = total * VIEW_TERMS as f64 / weights.len() as f64;
-        if explained > VIEW_TERM_MARGIN * by_chance && self.basis.noise > LEAST_NOISE {
-            residuals -= &matmul(design.view(), terms.view());
-            self.basis =
-                Basis { view_terms: VIEW_TERMS, ..self.basis.extended(terms.slice(s![1.., ..])) };
-            self.basis.fields.row_mut(0).scaled_add(1.0, &terms.row(0));
+    /// For each view, its departure from the mean as a field, and the weights that the mean and the
+    /// view terms have in it.
+    fn departures(&self) -> (Array2<f64>, Array2<f64>) {
+        let (mut fields, mut weights) = (Vec::new(), Vec::new());
+        for Specimen { views, poses, .. } in &self.specimens {
+            for (view, pose) in views.iter().zip(poses) {
+                let direction = pose.rotation()[2];
+                fields.push(view.lifted_residual(&self.basis, &[], pose));
+                weights.push([&[1.0], &view_weights(direction, direction)[..]].concat());
+            }
         }
-        let modes = scaled_components(&Pca::fit(residuals.view(), Keep::Components(modes))?, modes);
-        self.basis = self.basis.extended(modes.view());
-        self.specimens.iter_mut().for_each(|specimen| specimen.shape = vec![0.0; modes.nrows()]);
-        Ok(())
+        (stack_rows(&fields, self.basis.fields.ncols()), stack_rows(&weights, 1 + VIEW_TERMS))
+    }
+
+    /// Whether the view explains far more of the departures from the mean than chance would.
+    fn landmarks_slide(&self) -> Result<bool, Error> {
+        let (fields, weights) = self.departures();
+        let explained =
+            (trend(weights.view(), fields.view())? * matmul(weights.t(), fields.view())).sum();
+        let total: f64 = fields.outer_iter().map(|field| field.dot(&field)).sum();
+        let by_chance = total * VIEW_TERMS as f64 / fields.nrows() as f64;
+        Ok(explained > VIEW_TERM_MARGIN * by_chance && total > LEAST_NOISE * fields.len() as f64)
+    }
+
+    /// A rigid state with first guesses at the modes, and at the view terms if they are wanted.
+    fn with_fields(&self, view_terms: bool, modes: usize) -> Result<Self, Error> {
+        let ((mut fields, weights), mut basis) = (self.departures(), self.basis.clone());
+        if view_terms {
+            let terms = trend(weights.view(), fields.view())?;
+            fields -= &matmul(weights.view(), terms.view());
+            basis = Basis { view_terms: VIEW_TERMS, ..basis.extended(terms.slice(s![1.., ..])) };
+            basis.fields.row_mut(0).scaled_add(1.0, &terms.row(0));
+        }
+        let modes = scaled_components(&Pca::fit(fields.view(), Keep::Components(modes))?, modes);
+        let start =
+            |rigid: &Specimen| Specimen { shape: vec![0.0; modes.nrows()], ..rigid.clone() };
+        Ok(Self {
+            basis: basis.extended(modes.view()),
+            specimens: self.specimens.iter().map(start).collect(),
+        })
     }
 
     /// Rotates the modes so that they are at right angles as the cameras see them, largest first,

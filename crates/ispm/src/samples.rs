@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use ndarray::{Array2, ArrayView2, ArrayView3, Axis};
+use ndarray::{Array2, ArrayView2, ArrayView3, Axis, CowArray, Ix3};
 
 use crate::Error;
 
@@ -40,6 +40,18 @@ impl<'a> Samples<'a> {
         } else {
             Ok(())
         }
+    }
+
+    /// The points and specimens of all samples but those in a sorted list.
+    pub(crate) fn without(&self, left_out: &[usize]) -> (CowArray<'_, f64, Ix3>, Vec<usize>) {
+        let kept: Vec<usize> =
+            (0..self.len()).filter(|sample| left_out.binary_search(sample).is_err()).collect();
+        let points = if left_out.is_empty() {
+            self.points.view().into()
+        } else {
+            self.points.select(Axis(0), &kept).into()
+        };
+        (points, kept.iter().map(|&sample| self.specimens[sample]).collect())
     }
 
     /// The samples of each specimen.

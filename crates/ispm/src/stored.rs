@@ -28,6 +28,7 @@ pub(crate) struct StoredModel {
     specimens: usize,
     yaw_spread: f64,
     pitch_spread: f64,
+    left_out: Vec<usize>,
     converged: bool,
 }
 
@@ -63,6 +64,7 @@ impl From<Model> for StoredModel {
             specimens: model.summary.specimens,
             yaw_spread: model.summary.yaw_spread,
             pitch_spread: model.summary.pitch_spread,
+            left_out: model.summary.left_out.clone(),
             converged: model.summary.stop == StopReason::Converged,
         }
     }
@@ -119,7 +121,14 @@ impl TryFrom<StoredModel> for Model {
             basis: Basis { noise, ..finer.truncated(modes) },
             detail: Detail { basis: finer, share: stored.detail_share },
             paper: stored.paper.map(|paper| paper.restore(landmarks, modes)).transpose()?,
-            summary: Summary { samples, specimens, yaw_spread, pitch_spread, stop },
+            summary: Summary {
+                samples,
+                specimens,
+                yaw_spread,
+                pitch_spread,
+                left_out: stored.left_out,
+                stop,
+            },
         })
     }
 }

@@ -429,3 +429,19 @@ fn stored_models_give_the_same_answers_and_survive_corruption() {
         }
     }
 }
+
+#[test]
+fn stray_samples_are_left_out_and_rare_ones_are_not() {
+    let mut views = Head::random(150, 1);
+    views.iter_mut().for_each(|head| (head.yaw, head.pitch) = (head.yaw / 3.0, head.pitch / 3.0));
+    views[7].yaw = 70.0;
+    let mut points = observe(&views, NOISE, 2);
+    points[[20, 5, 0]] = 40.0;
+    let shuffled = points
+        .slice(s![90, .., ..])
+        .select(Axis(0), &(0..LANDMARKS).map(|i| i * 7 % LANDMARKS).collect::<Vec<_>>());
+    points.slice_mut(s![90, .., ..]).assign(&shuffled);
+    let model = train(&points, &Options::default()).unwrap();
+    assert_eq!((model.method(), model.modes()), (Method::Refined, 3));
+    assert_eq!(model.summary().left_out, [20, 90]);
+}

@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use shape_numerics::{Observer, Progress, StopReason};
 
 use crate::basis::Basis;
-use crate::choice::view_changes;
 use crate::detail::Detail;
 use crate::paper::Paper;
 use crate::samples::spread;
 use crate::solve::Specimen;
-use crate::{Error, Method, Model, Options, Samples, Summary, flat, paper, refine, rigid};
+use crate::turning::view_changes;
+use crate::{Error, Method, Model, Options, Samples, Summary, flat, paper, refine, rigid, strays};
 
 /// Samples that measure the detail and the spread of the views. More change neither.
 const MEASURED_SAMPLES: usize = 1000;
@@ -57,26 +57,46 @@ pub(crate) fn train(
 ) -> Result<Model, Error> {
     samples.check()?;
     let rounds = Rounds { most: options.max_rounds, observer };
-    let factorization = match options.method {
-        Some(Method::Flat) => None,
-        asked => match Factorization::new(samples.points) {
-            Err(GeometryError::NoDepth) if asked.is_none() => None,
-            other => Some(other?),
-        },
-    };
-    if let Some(Factorization { shape, completed, .. }) = factorization {
-        let procrustes = Procrustes::align(completed.view())?;
-        if options.method.is_some() || view_changes(&procrustes)? {
-            let front = procrustes.mean.view();
-            let rigid = rigid::facing(shape.view(), front)?;
-            let trained = match options.method {
-                Some(Method::Paper) => paper::train(samples, completed.view(), &rigid, options)?,
-                _ => refine::train(samples, rigid, front, options, &rounds)?,
-            };
-            return finish(samples, trained);
+    let procrustes = Procrustes::align(samples.points)?;
+    if options.method != Some(Method::Flat) {
+        let left_out = strays::find(samples, procrustes.mean.view())?;
+        let (points, specimens) = samples.without(&left_out);
+        let kept = Samples::new(points.view()).with_specimens(&specimens);
+        let renumbered = |error| match error {
+            Error::InSample { sample, cause } => {
+                cause.in_sample(left_out.iter().fold(sample, |i, &gone| i + usize::from(gone <= i)))
+            }
+            other => other,
+        };
+        if let Some(mut model) = train_in_3d(&kept, options, &rounds).map_err(renumbered)? {
+            model.summary.left_out = left_out;
+            return Ok(model);
         }
     }
-    finish(samples, flat::train(samples, &Procrustes::align(samples.points)?, options, &rounds)?)
+    finish(samples, flat::train(samples, &procrustes, options, &rounds)?)
+}
+
+/// `None` if the method is left open and the view does not change.
+fn train_in_3d(
+    samples: &Samples,
+    options: &Options,
+    rounds: &Rounds,
+) -> Result<Option<Model>, Error> {
+    let Factorization { shape, completed, .. } = match Factorization::new(samples.points) {
+        Err(GeometryError::NoDepth) if options.method.is_none() => return Ok(None),
+        other => other?,
+    };
+    let procrustes = Procrustes::align(completed.view())?;
+    if options.method.is_none() && !view_changes(&procrustes)? {
+        return Ok(None);
+    }
+    let front = procrustes.mean.view();
+    let rigid = rigid::facing(shape.view(), front)?;
+    let trained = match options.method {
+        Some(Method::Paper) => paper::train(samples, completed.view(), &rigid, options)?,
+        _ => refine::train(samples, rigid, front, options, rounds)?,
+    };
+    finish(samples, trained).map(Some)
 }
 
 /// Fits the model to some of its own samples, to measure what it leaves.
@@ -108,6 +128,7 @@ fn finish(samples: &Samples, trained: Trained) -> Result<Model, Error> {
         specimens: samples.groups().len(),
         yaw_spread: rms_angle(0),
         pitch_spread: rms_angle(1),
+        left_out: Vec::new(),
         stop,
     };
     Ok(Model { basis, detail, paper, summary })

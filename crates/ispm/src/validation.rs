@@ -145,10 +145,7 @@ pub fn cross_validate(
         if observer(Progress::new("cross-validating", fold, folds.len())).is_break() {
             return Err(Error::Cancelled);
         }
-        let kept: Vec<usize> =
-            (0..samples.len()).filter(|&sample| fold_of[sample] != fold).collect();
-        let points = samples.points.select(Axis(0), &kept);
-        let specimens: Vec<usize> = kept.iter().map(|&sample| samples.specimens[sample]).collect();
+        let (points, specimens) = samples.without(tested);
         let training = Samples::new(points.view()).with_specimens(&specimens);
         let model = Model::fit(&training, &own)?;
         let flat = if model.method() == Method::Flat {

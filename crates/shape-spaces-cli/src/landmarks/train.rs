@@ -152,6 +152,10 @@ fn tell(model: &Model, training: &Training, entries: &[Entry], path: &Path) {
     if let Some(asked) = training.modes.filter(|&asked| asked > model.modes()) {
         console::note(format!("the data bears {} modes, not {asked}", model.modes()));
     }
+    let left_out = io::list_some(model.summary().left_out.iter().map(|&sample| &entries[sample].sample.name));
+    if !left_out.is_empty() {
+        console::note(format!("these samples are like no view of the others, and were left out; check their landmarks: {left_out}"));
+    }
     let is_mirrored = |entry: &&Entry| {
         model.fit_sample(entry.sample.points.view()).is_ok_and(|fit| fit.pose.is_mirrored())
     };
