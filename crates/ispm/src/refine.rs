@@ -19,11 +19,11 @@ pub(crate) const POSE_FREEDOM: usize = 6;
 /// A stage ends when a round changes the noise's variance by less than this share.
 const TOLERANCE: f64 = 5e-4;
 
-/// The same for the rounds on all samples, which start close to their end.
-const LAST_TOLERANCE: f64 = 2e-3;
+/// The same on the subset of a large set, and then on all of it, where a round costs most.
+const LARGE_SET_TOLERANCES: [f64; 2] = [2e-3, 2e-2];
 
 /// Specimens that the early stages learn from. The last stage uses all.
-const FIRST_SPECIMENS: usize = 600;
+const FIRST_SPECIMENS: usize = 500;
 
 /// The tolerance of a stage that only starts the next one.
 const ROUGH_TOLERANCE: f64 = 1e-2;
@@ -59,13 +59,15 @@ pub(crate) fn train(
     }
     // Stretch comes last, or it would hold on to errors of proportion that the fields can mend.
     state.basis.stretch = state.basis.noise;
-    let mut stop = state.converge("learning the modes", TOLERANCE, rounds)?;
+    let is_subset = first.len() < groups.len();
+    let [early, last] = if is_subset { LARGE_SET_TOLERANCES } else { [TOLERANCE; 2] };
+    let mut stop = state.converge("learning the modes", early, rounds)?;
 
     let variances = state.order_modes()?;
     let kept = rule.keep(&variances, state.basis.noise);
-    if kept < variances.len() || first.len() < groups.len() {
+    if kept < variances.len() || is_subset {
         state = State::new(samples, &groups, state.basis.truncated(kept))?;
-        stop = state.converge("refining the modes", LAST_TOLERANCE, rounds)?;
+        stop = state.converge("refining the modes", last, rounds)?;
         state.order_modes()?;
     }
     Ok(Trained { basis: state.basis, paper: None, stop })
