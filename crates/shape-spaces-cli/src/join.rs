@@ -9,10 +9,16 @@ use crate::{Result, console};
 /// For each name, the index of its one partner among `candidates`, which are the `what`s of `origin`.
 ///
 /// Names without a partner, or with several, are an error. Candidates left over get a note.
-pub(crate) fn one_each(names: &[impl AsRef<str>], candidates: &[impl AsRef<str>], what: &str, origin: &Path) -> Result<Vec<usize>> {
+pub(crate) fn one_each(
+    names: &[impl AsRef<str>],
+    candidates: &[impl AsRef<str>],
+    what: &str,
+    origin: &Path,
+) -> Result<Vec<usize>> {
     let pairing = io::pair_names(names, candidates);
     let with = |is_faulty: fn(usize) -> bool| {
-        let faulty = names.iter().zip(&pairing.partners).filter(|(_, partners)| is_faulty(partners.len()));
+        let faulty =
+            names.iter().zip(&pairing.partners).filter(|(_, partners)| is_faulty(partners.len()));
         io::list_some(faulty.map(|(name, _)| name.as_ref()))
     };
     let (missing, doubled) = (with(|count| count == 0), with(|count| count > 1));
@@ -22,7 +28,11 @@ pub(crate) fn one_each(names: &[impl AsRef<str>], candidates: &[impl AsRef<str>]
         (format!("more than one {what} for"), doubled),
         (format!("no input for the {what} named"), unused),
     ];
-    let faults: Vec<_> = lists.iter().filter(|(_, list)| !list.is_empty()).map(|(fault, list)| format!("{fault} {list}")).collect();
+    let faults: Vec<_> = lists
+        .iter()
+        .filter(|(_, list)| !list.is_empty())
+        .map(|(fault, list)| format!("{fault} {list}"))
+        .collect();
     let message = format!("{}: {}", origin.display(), faults.join("; "));
     if pairing.partners.iter().any(|partners| partners.len() != 1) {
         return Err(message.into());
@@ -40,7 +50,10 @@ pub(crate) fn read_groups(path: &Path, names: &[impl AsRef<str>]) -> Result<Vec<
     let table = Table::read(path)?;
     let name_column = table.name_column();
     let only_other = (table.header().len() == 2).then(|| 1 - name_column);
-    let column = table.find(&["group"]).or(only_other).ok_or_else(|| format!("{}: no column is named group", path.display()))?;
+    let column = table
+        .find(&["group"])
+        .or(only_other)
+        .ok_or_else(|| format!("{}: no column is named group", path.display()))?;
     let rows = one_each(names, &table.texts(name_column), "row", path)?;
     let mut first_rows = std::collections::HashMap::new();
     let group = |row| match table.text(row, column) {

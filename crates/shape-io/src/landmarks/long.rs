@@ -58,14 +58,12 @@ fn read(table: &Table, coordinates: [usize; 2], stem: &str) -> Result<LandmarkFi
         }
         let mut points = vec![None; if places.is_some() { count } else { rows.len() }];
         for (position, &row) in rows.iter().enumerate() {
-            let label = landmarks.map(|column| table.text(row, column));
-            let place =
-                places.as_ref().zip(label).map_or(position, |(places, label)| places[label]);
+            let label = landmarks.map_or("", |column| table.text(row, column));
+            let place = places.as_ref().map_or(Some(&position), |places| places.get(label));
+            let &place =
+                place.ok_or_else(|| table.error(row, format!("\"{label}\" is not a landmark")))?;
             if points[place].replace(table_point(table, row, coordinates)?).is_some() {
-                return Err(table.error(
-                    row,
-                    format!("{name} has the landmark {} twice", label.unwrap_or_default()),
-                ));
+                return Err(table.error(row, format!("{name} has the landmark {label} twice")));
             }
         }
         Ok(Sample::from_pairs(
@@ -122,7 +120,10 @@ fn landmark_places<'a>(
     column: usize,
 ) -> HashMap<&'a str, usize> {
     let fullest = samples.iter().rev().max_by_key(|rows| rows.len()).into_iter().flatten().copied();
-    let groups = rows_by_text(table, fullest.chain(0..table.len()), Some(column));
+    // A lone row, such as one of units or totals, must not add a landmark to every sample.
+    let others = samples.iter().filter(|rows| rows.len() > 1).flatten().copied();
+    let labelled = fullest.chain(others).filter(|&row| !table.text(row, column).is_empty());
+    let groups = rows_by_text(table, labelled, Some(column));
     let mut labels: Vec<&str> = groups.iter().map(|rows| table.text(rows[0], column)).collect();
     let number =
         |label: &str| label.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u64>().ok();

@@ -76,6 +76,8 @@ fn faults_in_tables_name_the_cause_and_spare_the_other_samples() {
         read(&LONG.replace("b,2", "b,0"), "f.csv"),
         [BOTH[0], "f.csv: line 7: b has the landmark 0 twice"]
     );
+    let with_total = read(&format!("{LONG}Total,6,1,1"), "f.csv");
+    assert_eq!(with_total, [BOTH[0], BOTH[1], "f.csv: line 8: \"6\" is not a landmark"]);
     for (text, cause) in [
         ("name,x0,y0,x1\na,1,2,3", "x1 lacks its other"),
         ("name,x0,y0,X0\na,1,2,3", "X0 twice"),
@@ -163,7 +165,7 @@ fn a_bad_tps_specimen_spares_the_others() {
 #[test]
 fn huge_counts_are_refused() {
     let header: String = (0..10_001).map(|i| format!(",x{i},y{i}")).collect();
-    let sparse: String = (0..9000).map(|i| format!("s{i},{i},1,2\n")).collect();
+    let sparse: String = (0..9000).map(|i| format!("s{i},{i},1,2\ns{i},0,1,2\n")).collect();
     for (text, name) in [
         ("n_points: 4000000000\n{\n".to_owned(), "f.pts"),
         ("LM=4000000000\n1 2\n".to_owned(), "f.tps"),

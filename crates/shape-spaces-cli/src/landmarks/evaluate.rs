@@ -6,8 +6,8 @@ use clap::Args;
 use shape_spaces::ispm::{Errors, Method, Validation, ValidationOptions, cross_validate};
 
 use super::input::{self, Entry};
-use super::percent;
-use super::train::{self, Training};
+use super::train::Training;
+use super::{note_mirrored, percent};
 use crate::{Result, console, join};
 
 /// Suspect samples that are listed.
@@ -72,7 +72,7 @@ fn tell_errors(validation: &Validation) {
 
 fn tell_suspects(validation: &Validation, entries: &[Entry]) {
     let names = input::names(entries);
-    train::note_mirrored(
+    note_mirrored(
         names
             .iter()
             .zip(&validation.samples)

@@ -11,7 +11,7 @@ use shape_spaces::io::{self, NamedFile, TableWriter};
 use shape_spaces::ispm::{Fit, Method, Model};
 
 use super::input::{self, Entry, Ties};
-use super::{percent, picture, train};
+use super::{note_mirrored, note_names, percent, picture};
 use crate::batch::{self, Outcome};
 use crate::page::{self, Report};
 use crate::{Result, console, output};
@@ -21,6 +21,11 @@ const FILES_AT_ONCE: usize = 256;
 
 /// Shape parameters that a card of the report lists.
 const LISTED_MODES: usize = 5;
+
+/// A sample is named if its residual is over this share of its radius, and over this many times the
+/// model's noise.
+const LEAST_MISFIT: f64 = 0.05;
+const MISFIT_RATIO: f64 = 4.0;
 
 const FITTED: &str = "fitted.csv";
 const RESULTS: &str = "results.csv";
@@ -103,6 +108,7 @@ struct Outputs<'a> {
     aligned: Vec<LandmarkWriter>,
     report: Option<Report>,
     mirrored: Vec<String>,
+    misfits: Vec<String>,
     written: usize,
     summed_residual: f64,
 }
@@ -135,6 +141,7 @@ impl<'a> Outputs<'a> {
             aligned: aligned.iter().map(writer).collect::<io::Result<_>>()?,
             report: arguments.report.then(|| Report::new(folder)).transpose()?,
             mirrored: Vec::new(),
+            misfits: Vec::new(),
             written: 0,
             summed_residual: 0.0,
         })
@@ -158,7 +165,9 @@ impl<'a> Outputs<'a> {
         if let Some(report) = &mut self.report {
             report.add(-fit.residual, &card(entry, &fit, angles, size))?;
         }
-        if fit.pose.is_mirrored() {
+        if fit.residual > LEAST_MISFIT.max(MISFIT_RATIO * self.model.noise()) {
+            self.misfits.push(name.clone());
+        } else if fit.pose.is_mirrored() {
             self.mirrored.push(name.clone());
         }
         self.written += 1;
@@ -169,7 +178,11 @@ impl<'a> Outputs<'a> {
     fn finish(self, folder: &Path) -> Result {
         self.results.finish()?;
         self.aligned.into_iter().chain([self.fitted]).try_for_each(LandmarkWriter::finish)?;
-        train::note_mirrored(&self.mirrored);
+        note_mirrored(&self.mirrored);
+        note_names(
+            "these samples fit badly; check that their landmarks are the model's, in its order",
+            &self.misfits,
+        );
         let residual = percent(self.summed_residual / self.written as f64);
         let summary = format!(
             "Fitted {} samples, with a mean residual of {residual} of the RMS radius.",

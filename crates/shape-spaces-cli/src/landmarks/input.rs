@@ -9,6 +9,7 @@ use shape_spaces::io::landmarks::{EXTENSIONS, Format, LandmarkFile, Sample};
 use shape_spaces::io::{self, NamedFile};
 use shape_spaces::ndarray::{self, Array3, Axis};
 
+use super::note_names;
 use crate::{Result, console, join};
 
 /// A sample, and where it came from.
@@ -68,12 +69,7 @@ pub(super) fn note_doubled_names(entries: &[Entry]) {
     let mut seen = HashSet::new();
     let doubled: BTreeSet<&str> =
         names(entries).into_iter().filter(|name| !seen.insert(*name)).collect();
-    if !doubled.is_empty() {
-        console::note(format!(
-            "several samples have each of these names: {}",
-            io::list_some(doubled)
-        ));
-    }
+    note_names("several samples have each of these names", doubled);
 }
 
 /// Samples of one size as `[sample, landmark, xy]`.

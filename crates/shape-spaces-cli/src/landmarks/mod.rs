@@ -9,12 +9,15 @@ mod show;
 mod train;
 mod transfer;
 
+use std::fmt::Display;
+
 use clap::Subcommand;
 pub(crate) use demo::demo;
 pub(crate) use evaluate::evaluate_files;
+use shape_spaces::io;
 pub(crate) use show::show;
 
-use crate::Result;
+use crate::{Result, console};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -40,4 +43,19 @@ pub(crate) fn run(command: Command) -> Result {
 /// A share of the RMS radius, for reading.
 fn percent(share: f64) -> String {
     if share.is_finite() { format!("{:.2}%", 100.0 * share) } else { "-".to_owned() }
+}
+
+/// Tells of the samples that have something in common, if there are any.
+fn note_names(what: &str, names: impl IntoIterator<Item = impl Display>) {
+    let names = io::list_some(names);
+    if !names.is_empty() {
+        console::note(format!("{what}: {names}"));
+    }
+}
+
+fn note_mirrored(names: impl IntoIterator<Item = impl Display>) {
+    note_names(
+        "these samples are mirrored or seen from behind, and were turned to match the rest",
+        names,
+    );
 }

@@ -11,7 +11,7 @@ use shape_spaces::ndarray::Array3;
 use shape_spaces::{ModelFile, io};
 
 use super::input::{self, Entry, Ties};
-use super::show;
+use super::{note_mirrored, note_names, show};
 use crate::batch::Outcome;
 use crate::{Result, console, output};
 
@@ -152,24 +152,17 @@ fn tell(model: &Model, training: &Training, entries: &[Entry], path: &Path) {
     if let Some(asked) = training.modes.filter(|&asked| asked > model.modes()) {
         console::note(format!("the data bears {} modes, not {asked}", model.modes()));
     }
-    let left_out = io::list_some(model.summary().left_out.iter().map(|&sample| &entries[sample].sample.name));
-    if !left_out.is_empty() {
-        console::note(format!("these samples are like no view of the others, and were left out; check their landmarks: {left_out}"));
-    }
-    let is_mirrored = |entry: &&Entry| {
-        model.fit_sample(entry.sample.points.view()).is_ok_and(|fit| fit.pose.is_mirrored())
-    };
-    note_mirrored(
-        entries.par_iter().filter(is_mirrored).map(|entry| &entry.sample.name).collect::<Vec<_>>(),
+    let left_out = &model.summary().left_out;
+    let names = left_out.iter().map(|&sample| &entries[sample].sample.name);
+    note_names(
+        "these samples are like no view of the others, and were left out; check their landmarks",
+        names,
     );
+    let is_mirrored = |&sample: &usize| {
+        let fit = model.fit_sample(entries[sample].sample.points.view());
+        fit.is_ok_and(|fit| fit.pose.is_mirrored()) && !left_out.contains(&sample)
+    };
+    let mirrored: Vec<usize> = (0..entries.len()).into_par_iter().filter(is_mirrored).collect();
+    note_mirrored(mirrored.iter().map(|&sample| &entries[sample].sample.name));
     say!("Wrote {}", path.display());
-}
-
-pub(super) fn note_mirrored(names: impl IntoIterator<Item = impl std::fmt::Display>) {
-    let names = io::list_some(names);
-    if !names.is_empty() {
-        console::note(format!(
-            "these samples are mirrored or seen from behind, and were turned to match the rest: {names}"
-        ));
-    }
 }
