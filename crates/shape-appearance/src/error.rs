@@ -45,7 +45,7 @@ pub enum Error {
         cause: Box<Error>,
     },
     /// A stored model is not one that training could have made.
-    #[error("the stored appearance has invalid {0}")]
+    #[error("the stored model has invalid {0}")]
     Corrupt(&'static str),
     /// The progress callback asked to stop.
     #[error("training was cancelled")]
@@ -68,4 +68,8 @@ pub(crate) fn check_size(
 ) -> Result<(), Error> {
     let image = (rows, columns);
     if image == other { Ok(()) } else { Err(Error::SizeMismatch { what, image, other }) }
+}
+
+pub(crate) fn check_channels(channels: usize) -> Result<(), Error> {
+    if matches!(channels, 1 | 3) { Ok(()) } else { Err(Error::Channels(channels)) }
 }

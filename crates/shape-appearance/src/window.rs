@@ -51,9 +51,26 @@ impl Window {
 
     /// With each side moved out by `share` of the width or height, and as many samples as before.
     pub fn grown(self, share: f64) -> Self {
-        let (x, y) = (share * self.width, share * self.height);
-        let (width, height) = (self.width + 2.0 * x, self.height + 2.0 * y);
-        Self { left: self.left - x, top: self.top - y, width, height, ..self }
+        self.with_sides_out([share; 4])
+    }
+
+    /// With the left, top, right and bottom sides moved out by these shares of its size.
+    pub(crate) fn with_sides_out(self, [left, top, right, bottom]: [f64; 4]) -> Self {
+        Self {
+            left: self.left - left * self.width,
+            top: self.top - top * self.height,
+            width: self.width * (1.0 + left + right),
+            height: self.height * (1.0 + top + bottom),
+            ..self
+        }
+    }
+
+    /// The area that two rectangles share, over the area that they cover.
+    pub fn overlap(&self, other: &Self) -> f64 {
+        let width = (self.left + self.width).min(other.left + other.width) - self.left.max(other.left);
+        let height = (self.top + self.height).min(other.top + other.height) - self.top.max(other.top);
+        let shared = width.max(0.0) * height.max(0.0);
+        shared / (self.width * self.height + other.width * other.height - shared)
     }
 
     /// The part within an image of these rows and columns, with as many samples as before.

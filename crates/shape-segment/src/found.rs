@@ -5,6 +5,7 @@ use std::sync::Arc;
 use levelset_dct::{Mesh, Pose, grid_to_mask};
 use ndarray::{Array1, Array2};
 
+use crate::photo::Memory;
 use crate::solids::SolidCodec;
 use crate::{Error, Estimate, StopReason};
 
@@ -14,6 +15,8 @@ use crate::{Error, Estimate, StopReason};
 pub struct Found {
     /// Most likely first. A search returns at least one.
     pub hypotheses: Vec<Hypothesis>,
+    /// For the next frame of a video.
+    pub(crate) memory: Option<Arc<Memory>>,
 }
 
 impl Found {

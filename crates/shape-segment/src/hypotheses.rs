@@ -55,7 +55,7 @@ impl Model {
             (Some(readout), Method::Refined) => self.by_parameters(readout, &scene, options.hypotheses)?,
             _ => self.by_look_alikes(&scene, options)?,
         };
-        Ok(Found { hypotheses })
+        Ok(Found { hypotheses, memory: None })
     }
 
     /// Section 3: one hypothesis for each peak of the similarity function.

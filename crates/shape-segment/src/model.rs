@@ -9,6 +9,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis};
 use crate::basis::Basis;
 use crate::calibration::Calibration;
 use crate::columns::Codec;
+use crate::photo::Looks;
 use crate::readout::Readout;
 use crate::scan::Templates;
 use crate::solids::SolidCodec;
@@ -38,6 +39,7 @@ pub struct Model {
     /// `None` without parameters and solids.
     pub(crate) readout: Option<Readout>,
     pub(crate) calibration: Calibration,
+    pub(crate) looks: Looks,
     /// Whether the training masks were turned to match, so that no orientation is the usual one.
     pub(crate) aligned: bool,
     /// How many masks it was trained on.
@@ -99,6 +101,9 @@ impl fmt::Display for Model {
         let samples = self.hierarchy.finest().latents().nrows();
         let reduced = if self.levels()[0] + 1 >= samples || self.levels()[0] >= components { ", as many as the data bears" } else { "" };
         write!(f, "latent spaces: {} dimensions{reduced}, from {samples} examples", levels.join("-"))?;
+        if let Some(appearance) = &self.looks.appearance {
+            write!(f, "\nappearance: learned from {} photos", appearance.examples())?;
+        }
         if self.has_solids() {
             write!(f, "\nsolids: yes")?;
         }

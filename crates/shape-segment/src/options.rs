@@ -17,13 +17,16 @@ pub struct TrainOptions {
     /// Whether to turn and mirror the masks to match each other. Default `None`: only if they
     /// come in mixed orientations and have neither parameters nor solids, whose meaning it could change.
     pub align: Option<bool>,
+    /// Steps in learning the appearance from photos. Default `None`: 7 for each photo, within 100
+    /// to 1300.
+    pub appearance_steps: Option<usize>,
     /// Seeds the learning of appearance. Nothing else is random. Default 0.
     pub seed: u64,
 }
 
 impl Default for TrainOptions {
     fn default() -> Self {
-        Self { levels: vec![10, 4, 2], latent_examples: crate::tune("subset", 256.0) as usize, align: None, seed: 0 }
+        Self { levels: vec![10, 4, 2], latent_examples: crate::tune("subset", 256.0) as usize, align: None, appearance_steps: None, seed: 0 }
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::basis::Basis;
 use crate::calibration::Calibration;
 use crate::columns::Codec;
+use crate::photo::StoredLooks;
 use crate::readout::{Readout, Settings};
 use crate::scan::Templates;
 use crate::solids::SolidCodec;
@@ -30,6 +31,7 @@ pub(crate) struct StoredModel {
     solids: Option<SolidCodec>,
     readout: Option<StoredReadout>,
     calibration: Calibration,
+    looks: StoredLooks,
     aligned: bool,
     given: usize,
 }
@@ -89,6 +91,7 @@ impl From<Model> for StoredModel {
                 usual_distance: readout.usual_distance,
             }),
             calibration: model.calibration,
+            looks: StoredLooks::new(&model.looks),
             aligned: model.aligned,
             given: model.given,
         }
@@ -129,6 +132,7 @@ impl TryFrom<StoredModel> for Model {
             readout: stored.readout.map(|readout| readout.open(&scores, width)).transpose()?,
             templates: Templates { size, cells, components, weights },
             solids: solids.map(Arc::new),
+            looks: stored.looks.open(scores.nrows())?,
             aligned: stored.aligned,
             given: stored.given,
             basis,

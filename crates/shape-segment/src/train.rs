@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use crate::basis::Basis;
 use crate::calibration::{Calibration, HoldOut};
 use crate::columns::Codec;
+use crate::photo::Looks;
 use crate::placing::placement;
 use crate::readout::{Readout, least, squared_distances};
 use crate::scan::Templates;
@@ -70,6 +71,7 @@ impl Model {
         let mut model = Self {
             templates: Templates::fit(&basis, scores.view())?,
             calibration: Calibration::default(),
+            looks: Looks::fit(examples, &rows, options, observer)?,
             given: examples.masks.len(),
             basis,
             scores,

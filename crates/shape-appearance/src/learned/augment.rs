@@ -75,14 +75,7 @@ pub(super) fn draw(
 /// A box as a person or a detector draws it: mostly a little too large, at times much.
 fn loose(object: &Window, random: &mut impl Rng) -> Window {
     let most = if random.random_bool(0.1) { 0.35 } else { 0.13 };
-    let [left, top, right, bottom] = [0; 4].map(|_| random.random_range(-0.03..most));
-    Window {
-        left: object.left - left * object.width,
-        top: object.top - top * object.height,
-        width: object.width * (1.0 + left + right),
-        height: object.height * (1.0 + top + bottom),
-        ..*object
-    }
+    object.with_sides_out([0; 4].map(|_| random.random_range(-0.03..most)))
 }
 
 /// A box that holds at most a quarter of the object's.

@@ -2,8 +2,8 @@
 
 use ndarray::{Array2, ArrayView2, ArrayView3};
 
-use super::features::{SIDE, check_channels};
-use crate::error::{Error, check_size};
+use super::features::SIDE;
+use crate::error::{Error, check_channels, check_size};
 use crate::window::{Window, row_ends};
 
 /// Samples across the object's box in a patch: a little more than a crop takes.

@@ -5,7 +5,9 @@
 use ndarray::{Array2, ArrayView2, ArrayView3};
 
 use crate::network::{CELLS, INPUTS, OUTPUTS, Tensor};
-use crate::{Error, Window};
+use crate::Window;
+use crate::silhouettes::place;
+use crate::error::{Error, check_channels};
 
 /// Pixels along each side of a crop.
 pub(super) const SIDE: usize = 2 * CELLS;
@@ -29,10 +31,6 @@ pub(super) fn window_for(region: &Window) -> Window {
     region.grown(MARGIN).with_samples((SIDE, SIDE))
 }
 
-pub(super) fn check_channels(channels: usize) -> Result<(), Error> {
-    if matches!(channels, 1 | 3) { Ok(()) } else { Err(Error::Channels(channels)) }
-}
-
 /// The prior that says nothing.
 pub(super) fn flat_prior() -> Vec<f32> {
     vec![0.5; SIDE * SIDE]
@@ -40,8 +38,7 @@ pub(super) fn flat_prior() -> Vec<f32> {
 
 /// A thumbnail of a shape that fills `bounds`, as the prior of the crop `window`.
 pub(super) fn placed(thumbnail: ArrayView2<f32>, bounds: &Window, window: &Window) -> Vec<f32> {
-    let window = window.within(&bounds.with_samples(thumbnail.dim()));
-    window.crop_map_or(thumbnail, 0.0).expect("a window with area").into_raw_vec_and_offset().0
+    place(thumbnail, bounds, window).expect("a window with area").into_raw_vec_and_offset().0
 }
 
 impl Crop {

@@ -2,9 +2,9 @@
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayView3, Axis, s};
 
-use super::BOX_SLACK;
+
 use super::features::{Crop, SIDE, window_for};
-use crate::Window;
+use crate::{BOX_SLACK, Window};
 use crate::error::{Error, check_size};
 use crate::network::{Activations, TEXTURE_SHAPE, Weights};
 

@@ -14,7 +14,7 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 use shape_numerics::Observer;
 
-use crate::Window;
+use crate::{BOX_SLACK, Window};
 use crate::error::{Error, check_size};
 use crate::network::{Activations, Weights};
 use example::{Example, THUMBNAIL};
@@ -23,8 +23,7 @@ use gallery::Gallery;
 #[cfg(feature = "serde")]
 pub use stored::StoredAppearance;
 
-/// How far each side of a box is expected to lie from the object, in object sizes.
-const BOX_SLACK: f64 = 0.05;
+
 /// The log-odds beyond the region that the network has seen.
 const OUTSIDE: f32 = -8.0;
 

@@ -1,0 +1,95 @@
+//! From a photo to the silhouette.
+//!
+//! Every start leads to a [`Sighting`]: evidence on a small working image, a shape fitted to it,
+//! and a contour cut along the image's edges.
+
+mod anywhere;
+mod boxed;
+mod following;
+mod looks;
+mod sighting;
+mod start;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::sync::Arc;
+
+use ndarray::{Array2, ArrayView2, ArrayView3};
+use shape_appearance::Window;
+
+use crate::found::Outline;
+use crate::hypotheses::{Finished, Scene};
+use crate::latent_fit::Fitter;
+use crate::placing::{centred, in_input};
+use crate::{Error, Found, Method, Model, Pose, SearchOptions};
+pub(crate) use following::Memory;
+pub(crate) use looks::Looks;
+#[cfg(feature = "serde")]
+pub(crate) use looks::StoredLooks;
+use sighting::Sighting;
+pub use start::{Rect, Start};
+use view::BEYOND;
+
+impl Model {
+    /// Finds the object in a photo, `[row, column, channel]` with 1 or 3 channels.
+    ///
+    /// A photo without the object is no error: its result has a low confidence.
+    ///
+    /// # Errors
+    /// The photo is empty or has other channels, under 4 x 4 pixels of the box lie in it, or an
+    /// option is out of range.
+    pub fn segment(&self, photo: ArrayView3<'_, u8>, start: Start<'_>, options: &SearchOptions) -> Result<Found, Error> {
+        options.check()?;
+        let size = (photo.dim().0, photo.dim().1);
+        let region = match start {
+            Start::Box(rect) => rect.region(size)?,
+            _ => Rect::whole(size).region(size)?,
+        };
+        let memory = match start {
+            Start::Previous(found) => found.memory.as_ref().filter(|memory| memory.suits(self, photo)),
+            _ => None,
+        };
+        let sighting = match (start, memory) {
+            _ if options.method == Method::Paper => self.by_histograms(photo, &region)?,
+            (Start::Box(_), _) => self.widened(self.in_box(photo, &region)?)?,
+            (_, Some(memory)) => self.track(photo, memory)?,
+            _ => self.anywhere(photo, None)?,
+        };
+        let mut found = self.ranked(&sighting, options)?;
+        found.memory = Memory::after(memory, &sighting)?;
+        Ok(found)
+    }
+
+    fn ranked(&self, sighting: &Sighting, options: &SearchOptions) -> Result<Found, Error> {
+        let Sighting { view, evidence, fit, .. } = sighting;
+        let finished = |level: Array2<f32>| {
+            let working = level.mapv(|level| level > 0.0);
+            let unseen = working.iter().zip(evidence).filter(|&(&inside, &odds)| inside && odds <= 0.0);
+            let filled_share = unseen.count() as f64 / working.iter().filter(|&&inside| inside).count().max(1) as f64;
+            let pose = in_input(&view.window, &centred(level.dim()));
+            Finished { outline: Outline::Field(Arc::new(level), pose, view.photo_size), working, filled_share }
+        };
+        let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| Ok(finished(sighting.alternative(level_set, pose)?));
+        let best = finished(sighting.level.clone());
+        let resemblance = match &self.looks.appearance {
+            Some(appearance) if self.readout.is_some() && sighting.is_familiar(self) && Window::around(best.working.view()).is_some() => {
+                Some(appearance.resemblance(view.image.view(), best.working.view())?.to_vec())
+            }
+            _ => None,
+        };
+        let scene = Scene {
+            window: view.window,
+            size: view.photo_size,
+            fitter: &Fitter::new(self, sighting.combined().view(), BEYOND, &fit.pose)?,
+            latent: fit.latent.clone(),
+            orientation: if sighting.turned { fit.pose } else { Pose { angle: 0.0, ..fit.pose } },
+            best,
+            finish: &finish,
+            confidence: sighting.confidence,
+            shortfalls: None,
+            resemblance,
+        };
+        self.hypotheses(scene, options)
+    }
+}
