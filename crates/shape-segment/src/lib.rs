@@ -5,6 +5,7 @@ mod calibration;
 mod canvas;
 mod columns;
 mod completion;
+mod cross_validation;
 mod damage;
 mod deform;
 mod error;
@@ -28,6 +29,9 @@ mod train;
 
 pub use columns::{
     ColumnKind, Crop, Estimate, ParameterColumn, ParameterError, Parameters, RESULT_COLUMNS,
+};
+pub use cross_validation::{
+    CrossValidation, CrossValidationOptions, ParameterScore, Score, Suspect, cross_validate,
 };
 pub use error::Error;
 pub use examples::Examples;

@@ -21,8 +21,7 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    #[cfg(test)]
-    pub(super) fn upright(x: f64, y: f64, radius: f64) -> Self {
+    pub(crate) fn upright(x: f64, y: f64, radius: f64) -> Self {
         Self { x, y, radius, axes: [[1.0, 0.0], [0.0, 1.0]] }
     }
 
