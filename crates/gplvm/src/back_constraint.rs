@@ -16,7 +16,7 @@ use crate::{Error, well_spread_rows};
 const MAX_CENTRES: usize = 500;
 /// The share of the bumps' variance that the basis spans. The rest would take huge weights, and
 /// the function would no longer be smooth between the rows.
-const SPANNED_SHARE: f64 = 0.9999;
+const SPANNED_SHARE: f64 = 0.999_999;
 
 pub(crate) struct BackConstraint {
     centres: Array2<f64>,

@@ -7,9 +7,10 @@ use crate::back_constraint::BackConstraint;
 use crate::encode::{encode, fingerprint};
 use crate::error::{check_data, check_positive, check_size, check_values};
 use crate::expansion::Expansion;
-use crate::objective::{Inputs, Objective, Term};
+use crate::objective::{Inputs, Objective};
 use crate::rows::variances;
-use crate::start::starting_latents;
+use crate::start::{lower_starting_noise, starting_latents};
+use crate::term::Term;
 use crate::{Error, Gp, LengthScales, Options, Training, View};
 
 /// Latent points learned from any number of weighted views. This is the machinery under
@@ -67,7 +68,8 @@ impl LatentSpace {
         };
         let term =
             |view| Term::new(view, start.view(), length_scales.clone(), options.inducing_points);
-        let terms = views.iter().map(term).collect::<Result<_, _>>()?;
+        let mut terms = views.iter().map(term).collect::<Result<Vec<_>, _>>()?;
+        lower_starting_noise(&mut terms, start.view())?;
         let objective = Objective::new(start.view(), inputs, unit, terms);
         let trained =
             objective.minimise(options.iterations, "learning a latent space", observer)?;

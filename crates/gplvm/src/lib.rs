@@ -18,6 +18,7 @@ mod rows;
 mod start;
 #[cfg(feature = "serde")]
 mod stored;
+mod term;
 #[cfg(test)]
 mod testing;
 

@@ -4,8 +4,9 @@ use ndarray::ArrayView2;
 use shape_numerics::{Observer, unobserved};
 
 use crate::error::{check_data, check_size};
-use crate::objective::{Inputs, Objective, Term};
+use crate::objective::{Inputs, Objective};
 use crate::rows::variances;
+use crate::term::Term;
 use crate::{Error, Gp, GpOptions, LengthScales, View};
 
 /// The factor between the length scales that are tried as a start.
@@ -74,19 +75,16 @@ fn spread(inputs: ArrayView2<'_, f64>, kind: LengthScales) -> Vec<f64> {
 /// Shortens the term's length scales to the best of a few. From one that is too long, the
 /// optimiser settles on calling a quickly varying function noise.
 fn scan_length_scales(term: &mut Term, inputs: ArrayView2<'_, f64>) -> Result<(), Error> {
-    let mut setting = term.start(inputs);
-    let likelihood = &mut term.likelihood;
-    let (mut least_cost, mut best_step) = (f64::INFINITY, 0);
-    for step in 0..SCAN_STEPS {
-        let factorised = likelihood.factorise(&setting)?;
-        let cost = likelihood.cost(factorised, likelihood.best_variance(factorised));
-        if cost < least_cost {
-            (least_cost, best_step) = (cost, step);
-        } else if least_cost < likelihood.cost_as_noise() {
+    let mut best = (f64::INFINITY, term.length_scales.clone());
+    for _ in 0..SCAN_STEPS {
+        let cost = term.starting_cost(inputs)?;
+        if cost < best.0 {
+            best = (cost, term.length_scales.clone());
+        } else if best.0 < term.likelihood.cost_as_noise() {
             break;
         }
-        setting.length_scales /= SCAN_STEP;
+        term.length_scales.iter_mut().for_each(|length| *length /= SCAN_STEP);
     }
-    term.length_scales.iter_mut().for_each(|length| *length /= SCAN_STEP.powi(best_step as i32));
+    term.length_scales = best.1;
     Ok(())
 }

@@ -1,11 +1,17 @@
-//! Where the latents start.
+//! Where the latents and the noise start.
 
-use ndarray::{Array2, Axis, concatenate};
+use ndarray::{Array2, ArrayView2, Axis, concatenate};
 use shape_numerics::{Keep, Pca};
 
 use crate::error::{check_data, check_positive, check_size};
 use crate::rows::variances;
+use crate::term::Term;
 use crate::{Error, Options, View};
+
+/// The factor between the noise ratios that are tried as a start.
+const NOISE_STEP: f64 = 30.0;
+/// The most times that the starting noise is lowered.
+const NOISE_STEPS: usize = 2;
 
 /// The caller's starting latents, or else the principal components of the checked views.
 pub(crate) fn starting_latents(
@@ -38,4 +44,25 @@ fn principal_latents(views: &[View<'_>], dimensions: usize) -> Result<Array2<f64
     let scores = pca.project(joint.view());
     let spread = variances(scores.view()).mean().unwrap_or(1.0).sqrt();
     Ok(scores / spread)
+}
+
+/// Lowers the starting noise for as long as every view prefers that. Under far more noise than the
+/// data has, the latents gather in clumps, and a smooth manifold is torn before the noise has fallen.
+pub(crate) fn lower_starting_noise(
+    terms: &mut [Term],
+    latents: ArrayView2<'_, f64>,
+) -> Result<(), Error> {
+    for _ in 0..NOISE_STEPS {
+        for term in terms.iter_mut().filter(|term| term.influence() > 0.0) {
+            let (excess, cost) = (term.noise_excess, term.starting_cost(latents)?);
+            term.noise_excess /= NOISE_STEP;
+            let lowered = term.starting_cost(latents);
+            term.noise_excess = excess;
+            if lowered? >= cost {
+                return Ok(());
+            }
+        }
+        terms.iter_mut().for_each(|term| term.noise_excess /= NOISE_STEP);
+    }
+    Ok(())
 }

@@ -72,6 +72,7 @@ fn an_ambiguous_row_gets_one_explanation_and_not_their_mean() {
     )
     .unwrap();
     let predicted = model.predict(1, 0, waves(&array![0.72 * 0.72], 3, 1.0).view()).unwrap();
+    assert!(model.view(1).hyperparameters().noise < 1e-3, "the light view was given up");
     assert!((predicted.mean[[0, 0]].abs() - 0.72f64.sin()).abs() < 0.03);
 }
 

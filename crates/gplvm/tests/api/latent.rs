@@ -29,6 +29,19 @@ fn unrolls_a_curve_and_encodes_new_points_on_it() {
 }
 
 #[test]
+fn a_clean_helix_is_not_torn() {
+    let helix = Array2::from_shape_fn((80, 3), |(row, column)| {
+        let angle = row as f64 / 8.0;
+        [angle.cos(), angle.sin(), angle][column]
+    });
+    let model = Gplvm::fit(helix.view(), &Options::new(1)).unwrap();
+    let between =
+        (&model.latents().slice(s![1.., ..]) + &model.latents().slice(s![..-1, ..])) / 2.0;
+    let decoded = model.decode(between.view()).unwrap().mean;
+    assert_close(&decoded.slice(s![.., ..2]).pow2().sum_axis(Axis(1)), &Array1::ones(79), 0.01);
+}
+
+#[test]
 fn a_training_row_encodes_to_its_latent_and_a_close_one_nearby() {
     let data = noisy_curve(40);
     for options in variants(1) {
