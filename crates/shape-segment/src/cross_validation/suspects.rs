@@ -20,7 +20,7 @@ pub struct Suspect {
     pub overlap: f64,
     /// Whether that is far below the others'.
     pub odd_shape: bool,
-    /// The parameters whose recorded value is far from every hypothesis.
+    /// The parameters whose recorded value is far from every hypothesis, and from the nearest mask's.
     pub odd_parameters: Vec<String>,
 }
 
@@ -45,7 +45,9 @@ pub(super) fn among(trials: &[Trial], columns: &[ParameterColumn]) -> Vec<Suspec
     };
     let limits: Vec<_> = columns.iter().enumerate().map(limit).collect();
     let judge = |trial: &Trial| {
-        let odd = (0..columns.len()).filter(|&index| trial.least_errors[index] > limits[index]);
+        // The nearest mask must disagree too, or the fault may be the search's.
+        let error = |index: usize| trial.least_errors[index].min(trial.errors[index].nearest);
+        let odd = (0..columns.len()).filter(|&index| error(index) > limits[index]);
         Suspect {
             index: trial.sample,
             overlap: trial.own_shape.model,

@@ -38,7 +38,7 @@ impl Demo {
     pub(crate) fn run(&self) -> Result {
         let folder = &self.output;
         output::prepare_folder(folder, ENTRIES, [""; 0])?;
-        say!("Drawing walking figures: masks and photos to learn from, and new ones to test on.");
+        say!("Drawing star jumps: masks and photos to learn from, and new ones to test on.");
         let cases = files::write(folder)?;
         self.command("train /train/masks --images /train/images --params /train/params.csv -o /figures.model")?;
         self.command("segment /figures.model /photos --boxes /boxes.csv --report -o /results")?;
@@ -50,7 +50,6 @@ impl Demo {
         io::write_photo(folder.join("demo.png"), picture::draw(&cases, &masks).view())?;
         let model = folder.join("figures.model");
         crate::show::write_page(&folder.join("figures.html"), &model, &Model::load(&model)?)?;
-        say!("");
         crate::landmarks::demo(folder)?;
         say!(
             "\nPictures are in {}: demo.png, results/report.html and figures.html.",
@@ -76,7 +75,7 @@ fn print_accuracy(cases: &[Case], masks: &[Array2<bool>], results: &Path) -> Res
     let rank = table.find(&["rank"]).ok_or("the results have no ranks")?;
     let best_rows: Vec<_> = (0..table.len()).filter(|&row| table.text(row, rank) == "1").collect();
     let mut rows =
-        vec![["", "photos", "IoU", "IoU of the box", "joint error"].map(String::from).to_vec()];
+        vec![["", "photos", "IoU", "IoU of all that shows", "joint error, cm"].map(String::from).to_vec()];
     for (title, occluded) in [("cluttered", false), ("cluttered and occluded", true)] {
         let mut figures = Vec::new();
         for ((case, mask), &row) in cases
@@ -100,7 +99,7 @@ fn print_accuracy(cases: &[Case], masks: &[Array2<bool>], results: &Path) -> Res
                 squares.chunks(files::COORDINATES).map(|joint| joint.iter().sum::<f64>().sqrt());
             figures.push([
                 count(mask & truth) / count(mask | truth),
-                count(truth.clone()) / (case.bounds[2] * case.bounds[3]),
+                count(truth & &!&case.photo.occluder) / count(truth.clone()),
                 joints.clone().sum::<f64>() / joints.len() as f64,
             ]);
         }
