@@ -16,6 +16,12 @@ pub enum Error {
     /// All samples show one shape in one view.
     #[error("all samples are alike: a model needs shapes or views that differ")]
     NoVariation,
+    /// More modes were asked of the refinement than it can hold in memory.
+    #[error("a refined model can have at most {most} modes")]
+    TooManyModes {
+        /// The limit.
+        most: usize,
+    },
     /// A list has the wrong length.
     #[error("expected {expected} {what}, found {found}")]
     Count {

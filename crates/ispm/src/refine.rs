@@ -22,6 +22,9 @@ const TOLERANCE: f64 = 5e-4;
 /// The same on the subset of a large set, and then on all of it, where a round costs most.
 const LARGE_SET_TOLERANCES: [f64; 2] = [2e-3, 2e-2];
 
+/// Training keeps a square matrix of this size for each specimen.
+const MOST_MODES: usize = 200;
+
 /// Specimens that the early stages learn from. The last stage uses all.
 const FIRST_SPECIMENS: usize = 500;
 
@@ -50,6 +53,9 @@ pub(crate) fn train(
     let freedom = 2 * front.nrows() - POSE_FREEDOM;
     let rule =
         ModeCount::new(options.modes, first.iter().map(Vec::len).sum(), first.len(), freedom);
+    if rule.tried > MOST_MODES {
+        return Err(Error::TooManyModes { most: MOST_MODES });
+    }
     let mut state = rigid.with_fields(false, rule.tried)?;
     state.converge("starting the modes", ROUGH_TOLERANCE, rounds)?;
     // Only with modes are the poses true enough to tell; shapes shift those of a rigid fit.
