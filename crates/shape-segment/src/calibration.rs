@@ -44,6 +44,8 @@ pub(crate) struct Calibration {
     pub misfit_spread: f32,
     /// The most severe damage that a sound mask may seem to have.
     pub severity: f32,
+    /// Another orientation is tried if it leaves less than this share of the upright shortfall.
+    pub turn: f32,
 }
 
 impl Calibration {
@@ -54,17 +56,19 @@ impl Calibration {
             let search = Search { model, canvas: &canvas, allowed: Some(&hold_out.allowed(probe)) };
             let around = levelset_dct::Pose { angle: poses[row].angle, mirrored: poses[row].mirrored, ..canvas.shown };
             let sound = search.as_sound(&around)?;
-            Ok((sound.completion.misfit.clamp(1e-2, 1e2).ln(), sound.damage.severity))
+            Ok(((sound.completion.misfit.clamp(1e-2, 1e2).ln(), sound.damage.severity), search.turn(&around)?.1))
         });
-        let (mut misfits, mut severities): (Vec<f32>, Vec<f32>) = tested.collect::<Result<_, Error>>()?;
+        let ((mut misfits, mut severities), mut turns): ((Vec<f32>, Vec<f32>), Vec<f32>) = tested.collect::<Result<_, Error>>()?;
+        turns.sort_by(f32::total_cmp);
         misfits.sort_by(f32::total_cmp);
         severities.sort_by(f32::total_cmp);
-        if tune("debug", 0.0) > 0.0 { eprintln!("{misfits:.2?}\n{severities:.2?}"); }
+        if tune("debug", 0.0) > 0.0 { eprintln!("{turns:.2?}"); }
         let quantile = |sorted: &[f32], share: f32| sorted[((sorted.len() - 1) as f32 * share).round() as usize];
         Ok(Self {
             misfit: quantile(&misfits, 0.5),
             misfit_spread: ((quantile(&misfits, 0.84) - quantile(&misfits, 0.16)) / 2.0).max(0.2),
             severity: quantile(&severities, 0.9),
+            turn: quantile(&turns, 0.04).min(0.9),
         })
     }
 

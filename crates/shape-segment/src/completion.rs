@@ -22,8 +22,9 @@ pub(crate) struct Completion {
     pub spread: Array2<f32>,
     /// How badly the best examples fit: see [`Bent::misfit`]. Infinite before they are bent.
     pub misfit: f32,
+    pub misfits: Vec<f32>,
     /// The level set of the shape that they were bent onto, less their mean, and its trust.
-    residual: Option<(Array2<f32>, Array2<f32>)>,
+    pub residual: Option<(Array2<f32>, Array2<f32>)>,
 }
 
 impl Model {
@@ -32,7 +33,7 @@ impl Model {
         let pose = mean_pose(matches);
         let placed = matches.iter().map(|found| Ok((self.placed_example(found, &pose)?, 1.0)));
         let (level_set, spread) = moments(&placed.collect::<Result<Vec<_>, Error>>()?);
-        Ok(Completion { pose, level_set, spread, misfit: f32::INFINITY, residual: None })
+        Ok(Completion { pose, level_set, spread, misfit: f32::INFINITY, residual: None, misfits: vec![] })
     }
 
     /// Bends matches of one orientation onto `guess`, a whole mask on the canvas, as far as each of
@@ -59,9 +60,10 @@ impl Model {
         let weight = |misfit: f32| (tune("sharp", 3.0) as f32 * (1.0 - misfit / least)).min(0.0).exp();
         let total: f32 = bent.iter().map(|bent| weight(bent.misfit)).sum();
         let misfit = bent.iter().map(|bent| weight(bent.misfit) * bent.misfit).sum::<f32>() / total;
+        let misfits = bent.iter().map(|b| b.misfit).collect();
         let weighted: Vec<_> = bent.into_iter().map(|bent| (bent.level_set, weight(bent.misfit))).collect();
         let (level_set, spread) = moments(&weighted);
-        Ok(Completion { pose, residual: Some((observed - &level_set, trust)), level_set, spread, misfit })
+        Ok(Completion { pose, residual: Some((observed - &level_set, trust)), level_set, spread, misfit, misfits })
     }
 
     /// A matched example's level set, on the grid that `pose` places.

@@ -33,9 +33,11 @@ impl Damage {
             let Ok(core) = signed_distance::<f32, _>(depth.mapv(|depth| depth > thick as f32).view()) else { continue };
             let grow = if sign > 0.0 { tune("gm", 3.0) } else { tune("ge", 1.0) };
             let opened = Zip::from(&depth).and(&core).map_collect(|&depth, &core| depth > 0.0 && -core < (thick + grow) as f32);
-            for cells in components(opened) {
-                let weight: f32 = cells.iter().map(|&cell| faults[cell].abs() * (depth[cell] + 0.5).min(3.0)).sum();
-                if weight > least as f32 {
+            let weigh = |cells: Vec<(usize, usize)>| (cells.iter().map(|&cell| faults[cell].abs() * (depth[cell] + 0.5).min(3.0)).sum::<f32>(), cells);
+            let parts: Vec<_> = components(opened).into_iter().map(weigh).collect();
+            let heaviest = parts.iter().map(|part| part.0).fold(0.0, f32::max);
+            for (weight, cells) in parts {
+                if weight > (least as f32).max(heaviest * if sign > 0.0 { tune("rm", 0.1) } else { tune("re", 0.0) } as f32) {
                     mass += weight;
                     cells.into_iter().for_each(|cell| regions[cell] = true);
                 }

@@ -1,5 +1,6 @@
 //! Bending one level set smoothly onto the known part of another.
 
+use bibby_reid_energy::interpolate;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use shape_numerics::{DampedOptions, LeastSquaresProblem, damped_least_squares};
 
@@ -59,12 +60,8 @@ impl Target {
     }
 
     fn lattice(&self, row: usize, column: usize) -> Lattice {
-        let along = |cell: usize, cells: usize, nodes: usize| {
-            let place = (cell * (nodes - 1)) as f32 / cells as f32;
-            (place as u16, place - f32::from(place as u16))
-        };
         let ((left, x), (top, y)) =
-            (along(column, self.size.1, self.nodes[0]), along(row, self.size.0, self.nodes[1]));
+            (between_nodes(column, self.size.1, self.nodes[0]), between_nodes(row, self.size.0, self.nodes[1]));
         let width = self.nodes[0] as u16;
         let first = top * width + left;
         Lattice {
@@ -84,14 +81,32 @@ impl Target {
         options.cost_tolerance = tune("bt", 0.02);
         let start = vec![0.0; 2 * self.nodes[0] * self.nodes[1]];
         let best = damped_least_squares(&mut problem, &start, &options);
-        let shifts = narrowed(&best.point);
-        Bent {
-            level_set: Array2::from_shape_fn(self.size, |(row, column)| {
-                problem.sample(&self.lattice(row, column), &shifts).0
-            }),
-            misfit: best.cost as f32 / self.contour,
-        }
+        Bent { level_set: self.displaced(levels, &narrowed(&best.point)), misfit: best.cost as f32 / self.contour }
     }
+
+    /// The level set at every cell, under the nodes' displacements.
+    fn displaced(&self, levels: &[f32], shifts: &[[f32; 2]]) -> Array2<f32> {
+        let (rows, columns) = self.size;
+        let mix = |a: [f32; 2], b: [f32; 2], share: f32| [0, 1].map(|k| a[k] + share * (b[k] - a[k]));
+        let across: Vec<_> = (0..columns).map(|column| between_nodes(column, columns, self.nodes[0])).collect();
+        let mut displaced = Vec::with_capacity(rows * columns);
+        for row in 0..rows {
+            let (top, share) = between_nodes(row, rows, self.nodes[1]);
+            let above = &shifts[usize::from(top) * self.nodes[0]..];
+            let line: Vec<_> = (0..self.nodes[0]).map(|node| mix(above[node], above[node + self.nodes[0]], share)).collect();
+            displaced.extend((0_u16..).zip(&across).map(|(column, &(left, share))| {
+                let [x, y] = mix(line[usize::from(left)], line[usize::from(left) + 1], share);
+                interpolate(levels, self.size, [f32::from(column) + x, row as f32 + y]).0
+            }));
+        }
+        Array2::from_shape_vec(self.size, displaced).expect("one level a cell")
+    }
+}
+
+/// The node before a cell along one axis, and how far the cell is towards the next.
+fn between_nodes(cell: usize, cells: usize, nodes: usize) -> (u16, f32) {
+    let place = (cell * (nodes - 1)) as f32 / cells as f32;
+    (place as u16, place - f32::from(place as u16))
 }
 
 fn narrowed(point: &[f64]) -> Vec<[f32; 2]> {
@@ -123,8 +138,7 @@ impl Bending<'_> {
             let shift = shifts[usize::from(node)];
             (x, y) = (x + share * shift[0], y + share * shift[1]);
         }
-        let (rows, columns) = self.target.size;
-        bibby_reid_energy::interpolate(self.levels, (rows, columns), [x, y])
+        interpolate(self.levels, self.target.size, [x, y])
     }
 
     /// Each pair of unknowns that a spring joins.
@@ -143,11 +157,12 @@ impl LeastSquaresProblem for Bending<'_> {
         const FLAT: f32 = 0.02;
         let shifts = narrowed(point);
         let mut cost = 0.0;
+        let tolerated = tune("tolr", 2.5) as f32;
         self.pulls.clear();
         for (index, sample) in self.target.samples.iter().enumerate() {
             let (level, slope) = self.sample(&sample.at, &shifts);
             let residual = level - sample.level;
-            let excess = residual * residual / TOLERATED;
+            let excess = residual * residual / tolerated;
             cost += sample.weight * if excess < 1e-2 { excess } else { (1.0 + excess).ln() };
             if slope[0] * slope[0] + slope[1] * slope[1] > FLAT {
                 self.pulls.push((index, residual, sample.weight / (1.0 + excess), slope));
@@ -155,7 +170,7 @@ impl LeastSquaresProblem for Bending<'_> {
         }
         let stretch: f64 = self.springs().map(|(a, b)| (point[a] - point[b]).powi(2)).sum();
         let shift: f64 = point.iter().map(|shift| shift * shift).sum();
-        0.5 * (f64::from(TOLERATED * cost) + self.stiffness * (stretch + TETHER * shift))
+        0.5 * (f64::from(tolerated * cost) + self.stiffness * (stretch + TETHER * shift))
     }
 
     fn linearise(&mut self, point: &[f64], gradient: &mut [f64], mut matrix: ArrayViewMut2<'_, f64>) {

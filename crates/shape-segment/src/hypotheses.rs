@@ -79,7 +79,16 @@ impl Model {
     /// alike but are far from all hypotheses so far.
     fn by_parameters(&self, readout: &Readout, scene: &Scene<'_>, count: usize) -> Result<Vec<Hypothesis>, Error> {
         let (scores, pose) = self.describe(scene, &scene.best)?;
-        let distances = readout.distances(scores.view());
+        let mut distances = readout.distances(scores.view());
+        if tune("rerank", 0.0) > 0.0 {
+            let mut order: Vec<usize> = (0..distances.len()).collect();
+            order.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
+            order.truncate(tune("rerank", 0.0) as usize);
+            let matches: Vec<_> = order.iter().map(|&example| crate::scan::Match { example, pose, score: 0.0 }).collect();
+            let misfits = self.bend_onto(scene.best.working.view(), Array2::ones(scene.best.working.dim()).view(), &matches, tune("rs", 1.0))?.misfits;
+            let worst = misfits.iter().copied().fold(0.0, f32::max);
+            for (e, m) in order.iter().zip(misfits) { distances[*e] *= (m / worst).powf(tune("rw", 1.0) as f32) }
+        }
         let mut weights = likelihoods(scene.shortfalls.as_ref().unwrap_or(&distances), if scene.shortfalls.is_some() { tune("tau2", 0.15) } else { tune("tau", 0.15) } as f32);
         let mut anchor = least(&distances);
         if let Some(resemblance) = &scene.resemblance {

@@ -142,28 +142,39 @@ impl Search<'_> {
         let (model, shown) = (self.model, &self.canvas.shown);
         let calibration = &model.calibration;
         let mut best = self.as_sound(shown)?;
-        let upright = best.completion.misfit;
-        if model.aligned || calibration.surprise(upright) > tune("poor", 1.0) as f32 {
-            let evidence = self.canvas.probabilities.mapv(|probability| 2.0 * probability - 1.0);
-            let turned = model.templates.scan_orientations(evidence.view(), beyond(), shown, &TURNED)?;
-            let mut to_beat = if model.aligned { upright } else { upright * tune("margin", 0.7) as f32 };
-            for found in turned.iter().take(tune("no", 3.0) as usize) {
-                let explanation = self.as_sound(&Pose { angle: found.pose.angle, mirrored: found.pose.mirrored, ..*shown })?;
-                if explanation.completion.misfit < to_beat && (model.aligned || calibration.surprise(explanation.completion.misfit) < tune("ts", 2.0) as f32) {
-                    (to_beat, best) = (explanation.completion.misfit, explanation);
-                }
+        if model.aligned || calibration.surprise(best.completion.misfit) > tune("poor", 0.5) as f32 {
+            let (turned, shortfall) = self.turn(shown)?;
+            if tune("debug", 0.0) > 0.0 { eprintln!("turn {shortfall:.2} {:.2}", calibration.turn); }
+            if model.aligned || shortfall < calibration.turn {
+                let tried = turned.iter().map(|pose| self.as_sound(pose)).collect::<Result<Vec<_>, _>>()?;
+                let tried = tried.into_iter().min_by(|a, b| a.completion.misfit.total_cmp(&b.completion.misfit));
+                let is_better = |turned: &Explanation| turned.completion.misfit < best.completion.misfit * if model.aligned { 1.0 } else { tune("margin", 0.85) as f32 }
+                    && (model.aligned || calibration.surprise(turned.completion.misfit) < tune("ts", 2.0) as f32 || shortfall < calibration.turn.powi(3));
+                if let Some(turned) = tried.filter(is_better) { best = turned }
             }
         }
-        if tune("debug", 0.0) > 0.0 { eprintln!("upright {:.2} best {:.2} sev {:.2} angle {:.2} {}", calibration.surprise(upright), calibration.surprise(best.completion.misfit), best.damage.severity, best.completion.pose.angle, best.completion.pose.mirrored); }
-        if calibration.is_damage(best.damage.severity) {
+        if calibration.is_damage(best.damage.severity / if self.has_unknown() { tune("hs", 3.0) as f32 } else { 1.0 }) {
             let Pose { angle, mirrored, .. } = best.completion.pose;
             return self.as_damaged(&Pose { angle, mirrored, ..*shown });
         }
         let known = self.canvas.probabilities.view();
         if self.has_unknown() {
-            best.completion = self.complete(known, &best.completion, &best.matches, tune("k2", 24.0) as usize, tune("st2", 1.5))?;
+            for _ in 0..tune("hr", 1.0) as usize { best.completion = Completion { misfit: best.completion.misfit, ..self.complete(known, &best.completion, &best.matches, tune("k2", 24.0) as usize, tune("st2", 0.5))? }; }
         }
         Ok(best)
+    }
+
+    /// The likeliest orientations, and by how much the best falls short of explaining the canvas,
+    /// over how much the orientation of `around` does.
+    pub(crate) fn turn(&self, around: &Pose) -> Result<(Vec<Pose>, f32), Error> {
+        let evidence = self.canvas.probabilities.mapv(|probability| 2.0 * probability - 1.0);
+        let ideal = evidence.fold(0.0, |sum, &value| sum + value.max(0.0));
+        let shortfall = |found: &Match| (ideal - found.score).max(0.02 * ideal);
+        let peaks = self.model.templates.scan_orientations(evidence.view(), beyond(), around, &TURNED, self.allowed)?;
+        let least = peaks.first().map_or(ideal, shortfall);
+        let close = peaks.iter().take(tune("no", 3.0) as usize).filter(|found| shortfall(found) < tune("close", 1.3) as f32 * least);
+        let turned = close.map(|found| Pose { angle: found.pose.angle, mirrored: found.pose.mirrored, ..*around }).collect();
+        Ok((turned, least / shortfall(&self.scan(evidence.view(), around, &TURNED)?[0])))
     }
 
     fn has_unknown(&self) -> bool {
@@ -185,52 +196,58 @@ impl Search<'_> {
 
     /// Takes the canvas to lack parts and to have false ones.
     fn as_damaged(&self, around: &Pose) -> Result<Explanation, Error> {
-        let evidence = self.sceptical_evidence()?;
-        let rough = self.scan(evidence.view(), around, &FAR)?;
+        let evidence = self.sceptical_evidence(tune("bg", 0.1), tune("edge", 1.5), tune("cw", 2.5))?;
+        let judge = self.sceptical_evidence(tune("jbg", 0.1), tune("jedge", 3.0), tune("jcw", 1.0))?;
+        let ideal = judge.fold(0.0, |sum, &value| sum + value.max(0.0));
+        let far = Reach { steps: tune("fs", 5.0) as usize, stride: tune("fst", 1.0) as usize, scales: [tune("flo", 0.72), tune("fhi", 1.5)], ..FAR };
+        let rough = self.scan(evidence.view(), around, &far)?;
         let mut starts: Vec<Pose> = Vec::new();
         let radius = self.model.basis.frame().radius;
         for found in &rough {
             let apart = |p: &Pose| (p.x - found.pose.x).hypot(p.y - found.pose.y) / (radius * p.scale) + (p.scale / found.pose.scale).ln().abs() > tune("apart", 0.25);
-            if starts.len() < tune("starts", 1.0) as usize && starts.iter().all(apart) { starts.push(found.pose) }
+            if starts.len() < tune("starts", 3.0) as usize && starts.iter().all(apart) { starts.push(found.pose) }
         }
+        let round = |last: Explanation, rescan: bool, count: usize, stiffness: f64| -> Result<Explanation, Error> {
+            let known = self.known(Some((&last.damage, &last.completion.pose)))?;
+            let matches = if rescan {
+                let keep = tune("keep", 0.0) as f32;
+                let evidence = Zip::from(&known).and(&evidence).map_collect(|&p, &e| if p == 0.5 { keep * e } else { 2.0 * p - 1.0 });
+                self.scan(evidence.view(), &last.completion.pose, &NEAR)?
+            } else { last.matches };
+            let completion = self.complete(known.view(), &last.completion, &matches, count, stiffness)?;
+            Ok(Explanation { damage: Damage::find(self.canvas, &completion)?, completion, matches, repaired: true })
+        };
         let mut best: Option<(f32, Explanation)> = None;
         for start in starts {
-            let mut matches = self.scan(evidence.view(), &start, &NEAR)?;
-            let mut completion = self.model.blend(first(&matches, 8))?;
-            let mut damage = Damage::find(self.canvas, &completion)?;
-            for round in 0..tune("rounds", 3.0) as usize {
-                let known = self.known(Some((&damage, &completion.pose)))?;
-                if round >= tune("rescan", 1.0) as usize {
-                    let evidence = Zip::from(&known).and(&evidence).map_collect(|&p, &e| if p == 0.5 { tune("keep", 0.0) as f32 * e } else { 2.0 * p - 1.0 });
-                    matches = self.scan(evidence.view(), &completion.pose, &NEAR)?;
-                }
-                let stiffness = if round == 0 { tune("st3", 6.0) } else { tune("st4", 2.5) };
-                completion = self.complete(known.view(), &completion, &matches, tune("k3", 12.0) as usize, stiffness)?;
-                damage = Damage::find(self.canvas, &completion)?;
-            }
-            let cost = completion.misfit.ln() + tune("cs", 0.3) as f32 * damage.severity;
-            if best.as_ref().is_none_or(|best| cost < best.0) { best = Some((cost, Explanation { completion, damage, matches, repaired: true })) }
+            let matches = self.scan(evidence.view(), &start, &NEAR)?;
+            let completion = self.model.blend(first(&matches, tune("kb", 8.0) as usize))?;
+            let damage = Damage::find(self.canvas, &completion)?;
+            let tried = round(Explanation { completion, damage, matches, repaired: true }, tune("rescan", 0.0) > 0.0, tune("k0", 5.0) as usize, tune("st3", 4.0))?;
+            let levels = on_image(tried.completion.level_set.view(), &tried.completion.pose, OUTSIDE, judge.dim())?;
+            let score = Zip::from(&judge).and(&levels).fold(0.0, |sum, &e, &level| if level > 0.0 { sum + e } else { sum });
+            let cost = tune("cm", 0.1) as f32 * tried.completion.misfit.ln() - score / ideal;
+            if best.as_ref().is_none_or(|best| cost < best.0) { best = Some((cost, tried)) }
         }
-        Ok(best.expect("one start").1)
+        let mut best = best.expect("one start").1;
+        for _ in 0..tune("rounds", 2.0) as usize {
+            best = round(best, true, tune("k3", 12.0) as usize, tune("st4", 2.0))?;
+        }
+        Ok(best)
     }
 
     /// Evidence that trusts the object's pixels more than the background's, and contours most.
-    fn sceptical_evidence(&self) -> Result<Array2<f32>, Error> {
+    fn sceptical_evidence(&self, bg: f64, edge: f64, cw: f64) -> Result<Array2<f32>, Error> {
         let probabilities = &self.canvas.probabilities;
         let distances = signed_distance::<f32, _>(probabilities.mapv(|p| p > 0.51).view()).unwrap_or_else(|_| Array2::zeros(probabilities.dim()));
-        let width = (tune("cw", 2.5) * self.canvas.shown.scale) as f32;
-        let (bg, edge) = (tune("bg", 0.2) as f32, tune("edge", 1.5) as f32);
+        let width = (cw * self.canvas.shown.scale) as f32;
+        let (bg, edge) = (bg as f32, edge as f32);
         Ok(Zip::from(probabilities).and(&distances).map_collect(|&p, &distance| {
             (2.0 * p - 1.0) * (if p > 0.5 { 1.0 } else { bg } + edge * (-distance.abs() / width).exp())
         }))
     }
 
     fn scan(&self, evidence: ArrayView2<'_, f32>, around: &Pose, reach: &Reach) -> Result<Vec<Match>, Error> {
-        let mut matches = self.model.templates.scan(evidence, beyond(), around, reach)?;
-        if let Some(allowed) = self.allowed.filter(|allowed| matches.iter().any(|found| allowed[found.example])) {
-            matches.retain(|found| allowed[found.example]);
-        }
-        Ok(matches)
+        Ok(Match::allowed(self.model.templates.scan(evidence, beyond(), around, reach)?, self.allowed))
     }
 
     /// Bends the best matches onto what is known, with the last completion standing in for the rest.

@@ -41,9 +41,25 @@ pub(crate) struct Readout {
     pub errors: Array1<f32>,
     /// The median distance from a held-out example to its anchor.
     pub usual_distance: f32,
-    /// What each score is multiplied by, and the examples' scores after that.
+    /// For choosing anchors, and for the regression.
+    likeness: Metric,
+    inputs: Metric,
+}
+
+/// What each score is multiplied by, and the examples' scores after that, with a total variance of 1.
+#[derive(Debug, Clone)]
+struct Metric {
     scales: Array1<f32>,
-    features: Array2<f32>,
+    examples: Array2<f32>,
+}
+
+impl Metric {
+    fn new(scores: ArrayView2<'_, f32>, whitening: f32) -> Self {
+        let variances = scores.var_axis(Axis(0), 0.0) + 1e-12;
+        let scales = (&variances + tune("wf", 0.01) as f32).powf(-whitening / 2.0);
+        let scales = &scales / (&scales * &scales * variances).sum().sqrt();
+        Self { examples: &scores * &scales, scales }
+    }
 }
 
 /// One explanation's parameters.
@@ -54,24 +70,20 @@ pub(crate) struct Reading {
 
 impl Readout {
     pub(crate) fn new(scores: ArrayView2<'_, f32>, targets: Array2<f32>, settings: Settings) -> Self {
-        let variances = scores.var_axis(Axis(0), 0.0) + 1e-12;
-        let scales = variances.powf(-settings.whitening / 2.0);
-        let scales = &scales / (&scales * &scales * variances).sum().sqrt();
-        let errors = Array1::zeros(targets.ncols());
-        Self { features: &scores * &scales, scales, targets, settings, errors, usual_distance: 1.0 }
+        let [likeness, inputs] = [tune("wa", 1.0) as f32, settings.whitening].map(|whitening| Metric::new(scores, whitening));
+        Self { errors: Array1::zeros(targets.ncols()), likeness, inputs, targets, settings, usual_distance: 1.0 }
     }
 
     /// Chooses the settings that best predict held-out examples.
     pub(crate) fn fit(scores: ArrayView2<'_, f32>, targets: Array2<f32>, hold_out: &HoldOut<'_>) -> Result<Self, Error> {
         let test = |settings| Self::new(scores, targets.clone(), settings).tested(scores, hold_out);
-        let mut best = test(Settings { whitening: 0.5, reach: 0.0, noise: 1e-2 })?;
-        let changes: [fn(&mut Settings); 7] = [
+        let mut best = test(Settings { whitening: 1.0, reach: 0.0, noise: 1e-2 })?;
+        let changes: [fn(&mut Settings); 6] = [
             |s| s.reach = 0.3,
             |s| s.reach = 0.6,
             |s| s.reach = 1.2,
-            |s| s.whitening = 0.25,
+            |s| s.whitening = 0.5,
             |s| s.whitening = 0.0,
-            |s| s.whitening = 0.75,
             |s| s.noise = 2e-3,
         ];
         for change in changes {
@@ -108,7 +120,7 @@ impl Readout {
 
     /// The squared distance from a shape to each example's.
     pub(crate) fn distances(&self, scores: ArrayView1<'_, f32>) -> Vec<f32> {
-        squared_distances(self.features.view(), (&scores * &self.scales).view())
+        squared_distances(self.likeness.examples.view(), (&scores * &self.likeness.scales).view())
     }
 
     /// The squared distance from these parameters to each example's, over their variance.
@@ -138,11 +150,11 @@ impl Readout {
         }
         near.sort_by(|&a, &b| (distances[a] + gaps[a]).total_cmp(&(distances[b] + gaps[b])));
         near.truncate(NEIGHBOURHOOD);
-        let [inputs, outputs] = [&self.features, &self.targets].map(|rows| rows.select(Axis(0), &near).mapv(f64::from));
+        let [inputs, outputs] = [&self.inputs.examples, &self.targets].map(|rows| rows.select(Axis(0), &near).mapv(f64::from));
         let mut options = GpOptions::default();
         options.hyperparameters = Some(Hyperparameters::new(1.0, &[tune("ls", 1.4)], self.settings.noise));
         let process = Gp::fit(inputs.view(), outputs.view(), &options)?;
-        Ok(process.mean((&scores * &self.scales).mapv(f64::from).view())?.mapv(|value| value as f32))
+        Ok(process.mean((&scores * &self.inputs.scales).mapv(f64::from).view())?.mapv(|value| value as f32))
     }
 }
 

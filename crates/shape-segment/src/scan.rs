@@ -54,6 +54,16 @@ pub(crate) struct Match {
     pub score: f32,
 }
 
+impl Match {
+    /// The matches of the examples that are allowed, or all if that leaves none.
+    pub(crate) fn allowed(mut matches: Vec<Self>, allowed: Option<&[bool]>) -> Vec<Self> {
+        if let Some(allowed) = allowed.filter(|allowed| matches.iter().any(|found| allowed[found.example])) {
+            matches.retain(|found| allowed[found.example]);
+        }
+        matches
+    }
+}
+
 impl Templates {
     pub(crate) fn size_for(frame: &Frame) -> (usize, usize) {
         (frame.rows / PITCH, frame.columns / PITCH)
@@ -137,12 +147,13 @@ impl Templates {
         beyond: f32,
         around: &Pose,
         reach: &Reach,
+        allowed: Option<&[bool]>,
     ) -> Result<Vec<Match>, Error> {
         const TURNS: usize = 24;
         let best = (0..2 * TURNS).into_par_iter().map(|index| {
             let angle = (index % TURNS) as f64 / TURNS as f64 * TAU;
             let turned = Pose { angle, mirrored: index >= TURNS, ..*around };
-            Ok(self.scan(evidence, beyond, &turned, reach)?[0])
+            Ok(Match::allowed(self.scan(evidence, beyond, &turned, reach)?, allowed)[0])
         });
         let best = best.collect::<Result<Vec<Match>, Error>>()?;
         let mut peaks = Vec::new();

@@ -125,8 +125,8 @@ impl TryFrom<StoredModel> for Model {
         require(views.get(1).map_or(0, hier_infer::Gp::output_dimensions) == width)?;
         require(stand_ins.len() == scores.nrows() && stand_ins.iter().all(|&sample| sample < samples))?;
         require(stored.readout.is_some() == (width > 0))?;
-        let Calibration { misfit, misfit_spread, severity } = calibration;
-        require(are_moderate(&[misfit, severity, misfit_spread]) && misfit_spread > 0.0)?;
+        let Calibration { misfit, misfit_spread, severity, turn } = calibration;
+        require(are_moderate(&[misfit, severity, misfit_spread, turn]) && misfit_spread > 0.0)?;
 
         Ok(Self {
             readout: stored.readout.map(|readout| readout.open(&scores, width)).transpose()?,

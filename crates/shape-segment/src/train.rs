@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use gplvm::well_spread_rows;
 use hier_infer::{Hierarchy, View};
 use levelset_dct::{Descriptor, Frame, FrameOptions, Pose};
-use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis, concatenate, s};
 use rayon::prelude::*;
 
 use crate::basis::Basis;
@@ -105,9 +105,32 @@ fn place(examples: &Examples<'_>, options: &TrainOptions) -> Result<(Frame, Vec<
     let mut poses = poses.collect::<Result<Vec<_>, _>>()?;
     let may_align = options.align.unwrap_or(examples.parameters.is_none() && examples.solids.is_none());
     let aligned = may_align && orientation::align(examples.masks, &mut poses, framing.radius, options.align.is_some());
-    let frame = Frame::for_posed_masks(&masks, &poses, &framing)?;
+    let trimmed: Vec<_> = masks.par_iter().zip(&poses).map(|(&mask, pose)| without_specks(mask, pose)).collect();
+    let (trimmed, moved): (Vec<_>, Vec<_>) = trimmed.into_iter().unzip();
+    let frame = Frame::for_posed_masks(&trimmed, &moved, &framing)?;
     poses.iter_mut().for_each(|pose| pose.scale *= framing.radius / frame.radius);
     Ok((frame, poses, aligned))
+}
+
+/// The part of a mask that the grid must hold, and the pose in it. Stray pixels far from the object
+/// are cut off, or one of them would double the grid and every cost with it.
+fn without_specks<'a>(mask: ArrayView2<'a, bool>, pose: &Pose) -> (ArrayView2<'a, bool>, Pose) {
+    /// The share of the area that may be cut off on each side, beyond an empty line.
+    const SPECKS: f64 = 0.005;
+    let mut counts = [vec![0_u32; mask.nrows()], vec![0; mask.ncols()]];
+    for (index, row) in mask.outer_iter().enumerate() {
+        counts[0][index] = row.fold(0, |count, &pixel| count + u32::from(pixel));
+        ArrayViewMut1::from(&mut counts[1]).zip_mut_with(&row, |count, &pixel| *count += u32::from(pixel));
+    }
+    let spare = (SPECKS * f64::from(counts[0].iter().sum::<u32>())) as u32;
+    let cut = |lines: &mut dyn Iterator<Item = &u32>| {
+        let passed = lines.scan(0, |passed, &count| Some((count, std::mem::replace(passed, *passed + count))));
+        let empty = passed.enumerate().take_while(|(_, (_, passed))| *passed <= spare).filter(|(_, (count, _))| *count == 0);
+        empty.last().map_or(0, |(line, _)| line)
+    };
+    let [rows, columns] = counts.map(|lines| cut(&mut lines.iter())..lines.len() - cut(&mut lines.iter().rev()));
+    let moved = Pose { x: pose.x - columns.start as f64, y: pose.y - rows.start as f64, ..*pose };
+    (mask.slice_move(s![rows, columns]), moved)
 }
 
 /// A row of cosine coefficients for each mask.
