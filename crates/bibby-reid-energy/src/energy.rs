@@ -98,19 +98,32 @@ impl Evidence {
             [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]].map(|p| pose.image_to_grid(p));
         let step = [0, 1].map(|axis| (right[axis] - origin[axis]) as f32);
 
+        let (sides, [lowest, highest]) = sides(levels, columns);
+
         let (mut inside, mut band, mut likelihoods) = (0.0, Vec::new(), Vec::new());
         for row in 0..height {
             let start = [0, 1].map(|axis| {
                 (origin[axis] + row as f64 * (below[axis] - origin[axis])) as f32 + last[axis] / 2.0
             });
             let mut inside_row = 0.0;
-            for column in 0..width {
+            let (mut first, mut end) = (0.0, width as f32);
+            for axis in [0, 1] {
+                // The columns of this row that lie in the box. Where the row runs along an edge of
+                // the box these are infinite or NaN, which `min` and `max` pass over.
+                let [a, b] = [lowest, highest].map(|edge| (edge[axis] - start[axis]) / step[axis]);
+                (first, end) = (a.min(b).max(first), (a.max(b) + 1.0).min(end));
+            }
+            for column in first as usize..end as usize {
                 let [x, y] = [0, 1].map(|axis| start[axis] + column as f32 * step[axis]);
                 if !(x >= 0.0 && y >= 0.0 && x < last[0] && y < last[1]) {
                     continue;
                 }
                 let place = Place::new([x, y], columns);
-                let (level, slope) = place.sample(levels, columns);
+                let (level, slope) = match sides[place.cell] {
+                    OUTSIDE => continue,
+                    INSIDE => (BAND, [0.0; 2]),
+                    _ => place.sample(levels, columns),
+                };
                 let pixel = row * width + column;
                 if level >= BAND {
                     inside_row += log_odds[pixel];
@@ -128,6 +141,29 @@ impl Evidence {
         let energy = -inside - likelihoods.into_iter().map(f64::from).sum::<f64>();
         Evaluation { energy, pose: *pose, grid, band }
     }
+}
+
+const OUTSIDE: u8 = 0;
+const INSIDE: u8 = 2;
+
+/// For each square of four cells, whether it lies wholly [`OUTSIDE`] or [`INSIDE`] the band or, with
+/// a value between, may cross it. Also the least and greatest `[x, y]` of those not outside.
+fn sides(levels: &[f32], columns: usize) -> (Vec<u8>, [[f32; 2]; 2]) {
+    let from = |offset: usize| levels.get(offset..).unwrap_or_default();
+    let corners = levels.iter().zip(from(1)).zip(from(columns).iter().zip(from(columns + 1)));
+    let side = |((&a, &b), (&c, &d)): ((&f32, &f32), (&f32, &f32))| {
+        let reaches = (a > -BAND) | (b > -BAND) | (c > -BAND) | (d > -BAND);
+        u8::from(reaches) + u8::from((a >= BAND) & (b >= BAND) & (c >= BAND) & (d >= BAND))
+    };
+    let sides: Vec<u8> = corners.map(side).collect();
+    let (mut lowest, mut highest) = ([f32::MAX; 2], [-1.0_f32; 2]);
+    for (row, line) in sides.chunks(columns.max(1)).enumerate() {
+        let Some(first) = line.iter().position(|&side| side != OUTSIDE) else { continue };
+        let last = line.iter().rposition(|&side| side != OUTSIDE).unwrap_or(first);
+        lowest = [lowest[0].min(first as f32), lowest[1].min(row as f32)];
+        highest = [highest[0].max(last as f32 + 1.0), row as f32 + 1.0];
+    }
+    (sides, [lowest, highest])
 }
 
 /// The Heaviside function and its derivative, inside the band.

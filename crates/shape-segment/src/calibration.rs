@@ -83,6 +83,6 @@ impl Calibration {
     }
 
     pub(crate) fn is_damage(&self, severity: f32) -> bool {
-        severity > (tune("sf", 1.2) as f32 * self.severity).max(tune("sm", 0.12) as f32)
+        severity > (tune("sf", 2.0) as f32 * self.severity).max(tune("sm", 0.155) as f32)
     }
 }

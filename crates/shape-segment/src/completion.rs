@@ -22,9 +22,10 @@ pub(crate) struct Completion {
     pub spread: Array2<f32>,
     /// How badly the best examples fit: see [`Bent::misfit`]. Infinite before they are bent.
     pub misfit: f32,
-    pub misfits: Vec<f32>,
-    /// The level set of the shape that they were bent onto, less their mean, and its trust.
-    pub residual: Option<(Array2<f32>, Array2<f32>)>,
+    /// Each example's level set, and its weight.
+    pub members: Vec<(Array2<f32>, f32)>,
+    /// The level set that they were bent onto, and the trust in each of its cells.
+    pub observed: Option<(Array2<f32>, Array2<f32>)>,
 }
 
 impl Model {
@@ -32,8 +33,9 @@ impl Model {
     pub(crate) fn blend(&self, matches: &[Match]) -> Result<Completion, Error> {
         let pose = mean_pose(matches);
         let placed = matches.iter().map(|found| Ok((self.placed_example(found, &pose)?, 1.0)));
-        let (level_set, spread) = moments(&placed.collect::<Result<Vec<_>, Error>>()?);
-        Ok(Completion { pose, level_set, spread, misfit: f32::INFINITY, residual: None, misfits: vec![] })
+        let members = placed.collect::<Result<Vec<_>, Error>>()?;
+        let (level_set, spread) = moments(&members);
+        Ok(Completion { pose, level_set, spread, misfit: f32::INFINITY, members, observed: None })
     }
 
     /// Bends matches of one orientation onto `guess`, a whole mask on the canvas, as far as each of
@@ -57,13 +59,12 @@ impl Model {
         let bent = bent.collect::<Result<Vec<Bent>, Error>>()?;
 
         let least = bent.iter().map(|bent| bent.misfit).fold(f32::INFINITY, f32::min).max(1e-6);
-        let weight = |misfit: f32| (tune("sharp", 3.0) as f32 * (1.0 - misfit / least)).min(0.0).exp();
+        let weight = |misfit: f32| (tune("sharp", 4.0) as f32 * (1.0 - misfit / least)).min(0.0).exp();
         let total: f32 = bent.iter().map(|bent| weight(bent.misfit)).sum();
         let misfit = bent.iter().map(|bent| weight(bent.misfit) * bent.misfit).sum::<f32>() / total;
-        let misfits = bent.iter().map(|b| b.misfit).collect();
         let weighted: Vec<_> = bent.into_iter().map(|bent| (bent.level_set, weight(bent.misfit))).collect();
         let (level_set, spread) = moments(&weighted);
-        Ok(Completion { pose, residual: Some((observed - &level_set, trust)), level_set, spread, misfit, misfits })
+        Ok(Completion { pose, members: weighted, observed: Some((observed, trust)), level_set, spread, misfit })
     }
 
     /// A matched example's level set, on the grid that `pose` places.
@@ -72,33 +73,6 @@ impl Model {
         let outside = Border::Constant(-self.basis.depth());
         on_image(level_set.view(), &into(pose, self.grid(), &found.pose), outside, self.grid())
     }
-}
-
-impl Completion {
-    /// The level set, shifted near the trusted contour so that it meets that without a step.
-    pub(crate) fn joined(&self) -> Array2<f32> {
-        let Some((residual, trust)) = &self.residual else { return self.level_set.clone() };
-        let near_contour = Zip::from(trust).and(&self.level_set).and(residual).map_collect(|trust, level, residual| {
-            trust.powi(4) * (1.0 - (level + residual).abs() / 2.5).max(0.0)
-        });
-        let decay = tune("decay", 0.7) as f32;
-        let (sum, weight) = (spread_out(residual * &near_contour, decay), spread_out(near_contour, decay));
-        &self.level_set + sum / (weight + tune("jw", 1.0) as f32)
-    }
-}
-
-/// Convolves with `decay` to the power of the city-block distance.
-fn spread_out(mut values: Array2<f32>, decay: f32) -> Array2<f32> {
-    for axis in [Axis(0), Axis(1)] {
-        let (mut forward, mut backward) = (values.clone(), values.clone());
-        backward.invert_axis(axis);
-        for sums in [&mut forward, &mut backward] {
-            sums.accumulate_axis_inplace(axis, |&before, value| *value += decay * before);
-        }
-        backward.invert_axis(axis);
-        values = forward + backward - values;
-    }
-    values
 }
 
 /// The mean pose of the best few.

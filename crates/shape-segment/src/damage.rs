@@ -10,8 +10,10 @@ use crate::{Error, tune};
 
 /// The damage to a mask, on the grid of its completion.
 pub(crate) struct Damage {
-    /// The signed distance to the damaged regions, positive inside them.
-    pub regions: Array2<f32>,
+    /// The signed distance to the parts that the mask lacks, positive inside them.
+    pub missing: Array2<f32>,
+    /// The same for its false parts.
+    pub extra: Array2<f32>,
     /// Their area over the shape's, each cell weighted by how thick and how certain the fault is there.
     pub severity: f32,
 }
@@ -27,8 +29,8 @@ impl Damage {
             0.6.. => (level + ke * spread).min(0.0),
             _ => 0.0,
         });
-        let (mut regions, mut mass) = (Array2::from_elem(faults.dim(), false), 0.0);
-        for (sign, thick, least) in [(1.0, tune("tm", 0.9), tune("lm", 20.0)), (-1.0, tune("te", 1.6), tune("le", 20.0))] {
+        let (mut regions, mut mass) = ([(); 2].map(|()| Array2::from_elem(faults.dim(), false)), 0.0);
+        for (sign, thick, least) in [(1.0, tune("tm", 0.9), tune("lm", 20.0)), (-1.0, tune("te", 1.2), tune("le", 20.0))] {
             let Ok(depth) = signed_distance::<f32, _>(faults.mapv(|fault| sign * fault > 0.0).view()) else { continue };
             let Ok(core) = signed_distance::<f32, _>(depth.mapv(|depth| depth > thick as f32).view()) else { continue };
             let grow = if sign > 0.0 { tune("gm", 3.0) } else { tune("ge", 1.0) };
@@ -39,21 +41,22 @@ impl Damage {
             for (weight, cells) in parts {
                 if weight > (least as f32).max(heaviest * if sign > 0.0 { tune("rm", 0.1) } else { tune("re", 0.0) } as f32) {
                     mass += weight;
-                    cells.into_iter().for_each(|cell| regions[cell] = true);
+                    cells.into_iter().for_each(|cell| regions[usize::from(sign < 0.0)][cell] = true);
                 }
             }
         }
         // Parts that lie by themselves, well clear of the shape, however thin.
         for cells in components(shown.mapv(|shown| shown > 0.6)) {
             if cells.iter().all(|&cell| level_set[cell] + spread[cell] < -tune("iso", 1.5) as f32) {
-                mass += cells.iter().filter(|&&cell| !regions[cell]).count() as f32 * 4.0;
-                cells.into_iter().for_each(|cell| regions[cell] = true);
+                mass += cells.iter().filter(|&&cell| !regions[1][cell]).count() as f32 * 8.0;
+                cells.into_iter().for_each(|cell| regions[1][cell] = true);
             }
         }
         let on_grid = shown.iter().filter(|&&shown| shown > 0.51).count() as f32;
         let off_grid = (0.97 * (canvas.area / pose.scale.powi(2)) as f32 - on_grid).max(0.0);
         let area = level_set.iter().filter(|&&level| level > 0.0).count().max(1) as f32;
-        Ok(Self { regions: signed_distance(regions.view()).unwrap_or_else(|_| Array2::from_elem(regions.dim(), -1e3)), severity: (mass + 8.0 * off_grid) / area })
+        let [missing, extra] = regions.map(|regions| signed_distance(regions.view()).unwrap_or_else(|_| Array2::from_elem(regions.dim(), -1e3)));
+        Ok(Self { missing, extra, severity: (mass + 8.0 * off_grid) / area })
     }
 }
 

@@ -80,15 +80,7 @@ impl Model {
     fn by_parameters(&self, readout: &Readout, scene: &Scene<'_>, count: usize) -> Result<Vec<Hypothesis>, Error> {
         let (scores, pose) = self.describe(scene, &scene.best)?;
         let mut distances = readout.distances(scores.view());
-        if tune("rerank", 0.0) > 0.0 {
-            let mut order: Vec<usize> = (0..distances.len()).collect();
-            order.sort_by(|&a, &b| distances[a].total_cmp(&distances[b]));
-            order.truncate(tune("rerank", 0.0) as usize);
-            let matches: Vec<_> = order.iter().map(|&example| crate::scan::Match { example, pose, score: 0.0 }).collect();
-            let misfits = self.bend_onto(scene.best.working.view(), Array2::ones(scene.best.working.dim()).view(), &matches, tune("rs", 1.0))?.misfits;
-            let worst = misfits.iter().copied().fold(0.0, f32::max);
-            for (e, m) in order.iter().zip(misfits) { distances[*e] *= (m / worst).powf(tune("rw", 1.0) as f32) }
-        }
+        if let Some(shortfalls) = &scene.shortfalls { let p = tune("sp2", 0.0) as f32; distances.iter_mut().zip(shortfalls).for_each(|(d, s)| *d *= s.powf(p)); }
         let mut weights = likelihoods(scene.shortfalls.as_ref().unwrap_or(&distances), if scene.shortfalls.is_some() { tune("tau2", 0.15) } else { tune("tau", 0.15) } as f32);
         let mut anchor = least(&distances);
         if let Some(resemblance) = &scene.resemblance {
@@ -104,6 +96,7 @@ impl Model {
         let between: Vec<Array1<f32>> = targets.outer_iter().map(distances_from).collect();
         let weights: Array1<f32> = candidates.iter().map(|&example| weights[example]).collect();
 
+        if tune("med", 0.0) > 0.0 && scene.resemblance.is_none() { let w: Array1<f32> = { let l = likelihoods(&distances, tune("med", 0.0) as f32); candidates.iter().map(|&e| l[e]).collect() }; anchor = candidates[least(&between.iter().map(|b| b.dot(&w)).collect::<Vec<_>>())]; }
         let mut reading = readout.read(scores.view(), anchor)?;
         if let Some(resemblance) = &scene.resemblance {
             let gaps = readout.gaps(readout.targets.row(anchor));

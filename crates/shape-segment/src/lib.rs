@@ -12,6 +12,7 @@ mod error;
 mod examples;
 mod found;
 mod hypotheses;
+mod join;
 mod latent_fit;
 mod map;
 mod masks;

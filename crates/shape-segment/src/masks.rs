@@ -62,14 +62,14 @@ impl Model {
         let evidence = known.mapv(|probability| 6.0 * (probability - 0.5));
         let fitter = Fitter::new(self, evidence.view(), beyond(), &start)?;
 
-        let erased = damage.map(|(damage, pose)| damage.on_image(&in_input(&canvas.window, pose), input.dim()));
+        let erased = damage.map(|(damage, pose)| damage.erased(input, &in_input(&canvas.window, pose), tune("rf", 2.0) as f32));
         let erased = erased.transpose()?;
         let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| {
             let levels = on_image(level_set, &in_input(&canvas.window, pose), OUTSIDE, input.dim())?;
-            let mut mask = Zip::from(input).and(&levels).map_collect(|&shown, &level| decide(shown.into(), level));
-            if let Some(erased) = &erased {
-                Zip::from(&mut mask).and(erased).and(&levels).for_each(|mask, &erased, &level| *mask = if erased { level > 0.0 } else { *mask });
-            }
+            let mask = match &erased {
+                Some(erased) => Zip::from(erased).and(&levels).map_collect(|&known, &level| decide(known, level)),
+                None => Zip::from(input).and(&levels).map_collect(|&shown, &level| decide(shown.into(), level)),
+            };
             let (area, filled) = Zip::from(&mask).and(input).fold((0_u32, 0_u32), |(area, filled), &inside, &shown| {
                 (area + u32::from(inside), filled + u32::from(inside && shown.into() < 0.51))
             });
@@ -80,9 +80,11 @@ impl Model {
             })
         };
         let finish: Finish<'_> = &finish;
-        let best = finish(completion.joined().view(), &completion.pose)?;
+        let mut best = finish(completion.joined()?.view(), &completion.pose)?;
+        if repaired && tune("pure", 0.0) > 0.0 { let w = tune("pure", 0.0) as f32; best.working = Zip::from(&known).and(&on_image(completion.level_set.view(), &completion.pose, OUTSIDE, known.dim())?).map_collect(|&p, &l| (p - 0.5) * 2.0 + w * l > 0.0); }
+        if tune("debug", 0.0) > 0.0 { eprintln!("after {:.2} {:.2}", damage.map_or(0.0, |d| d.0.severity), self.calibration.surprise(completion.misfit)); }
         let ideal = evidence.fold(0.0, |sum, &value| sum + value.max(0.0)) / 3.0;
-        let shortfalls = (best.filled_share > 0.05).then(|| {
+        let shortfalls = (best.filled_share > tune("fsh", 0.05)).then(|| {
             let mut shortfalls = vec![f32::INFINITY; self.scores.nrows()];
             matches.iter().for_each(|found| shortfalls[found.example] = (ideal - found.score).max(0.02 * ideal));
             shortfalls
@@ -114,9 +116,17 @@ fn decide(probability: f32, level: f32) -> bool {
 }
 
 impl Damage {
-    /// Whether each pixel is damaged. All beyond the grid is.
-    fn on_image(&self, pose: &Pose, size: (usize, usize)) -> Result<Array2<bool>, Error> {
-        Ok(on_image(self.regions.view(), pose, Border::Constant(1.0), size)?.mapv(|depth| depth > -tune("dil", 1.0) as f32))
+    /// What is known of an image once the damage is made unknown, with the background up to `reach`
+    /// cells from a missing part. Any object beyond the grid is damage.
+    fn erased<T: Copy + Into<f32>>(&self, image: ArrayView2<'_, T>, pose: &Pose, reach: f32) -> Result<Array2<f32>, Error> {
+        let missing = on_image(self.missing.view(), pose, Border::Constant(-1e3), image.dim())?;
+        let mut known = on_image(self.extra.view(), pose, Border::Constant(1.0), image.dim())?;
+        let (dil, dm) = (tune("dil", 1.0) as f32, tune("dm", 1.0) as f32);
+        Zip::from(&mut known).and(image).and(&missing).for_each(|known, &shown, &missing| {
+            let shown = shown.into();
+            *known = if *known > -dil && (shown > 0.5 || *known < 0.9) || missing > -if shown < 0.5 { reach } else { dm } { 0.5 } else { shown };
+        });
+        Ok(known)
     }
 }
 
@@ -143,9 +153,10 @@ impl Search<'_> {
         let calibration = &model.calibration;
         let mut best = self.as_sound(shown)?;
         if model.aligned || calibration.surprise(best.completion.misfit) > tune("poor", 0.5) as f32 {
-            let (turned, shortfall) = self.turn(shown)?;
+            let (mut turned, shortfall) = self.turn(shown)?;
+            if let (Some(&best), true) = (turned.first(), tune("flip", 0.0) > 0.0) { turned.push(Pose { mirrored: !best.mirrored, ..best }) }
             if tune("debug", 0.0) > 0.0 { eprintln!("turn {shortfall:.2} {:.2}", calibration.turn); }
-            if model.aligned || shortfall < calibration.turn {
+            if model.aligned || shortfall < calibration.turn * if model.readout.is_some() { 0.9 } else { tune("tn", 1.1) as f32 } {
                 let tried = turned.iter().map(|pose| self.as_sound(pose)).collect::<Result<Vec<_>, _>>()?;
                 let tried = tried.into_iter().min_by(|a, b| a.completion.misfit.total_cmp(&b.completion.misfit));
                 let is_better = |turned: &Explanation| turned.completion.misfit < best.completion.misfit * if model.aligned { 1.0 } else { tune("margin", 0.85) as f32 }
@@ -153,13 +164,17 @@ impl Search<'_> {
                 if let Some(turned) = tried.filter(is_better) { best = turned }
             }
         }
-        if calibration.is_damage(best.damage.severity / if self.has_unknown() { tune("hs", 3.0) as f32 } else { 1.0 }) {
+        if tune("debug", 0.0) > 0.0 { eprintln!("sev {:.2} {:.2} {:.2}", best.damage.severity, calibration.severity, calibration.surprise(best.completion.misfit)); }
+        if calibration.is_damage(best.damage.severity / if self.is_marked() { tune("hs", 8.0) as f32 } else { 1.0 }) {
             let Pose { angle, mirrored, .. } = best.completion.pose;
-            return self.as_damaged(&Pose { angle, mirrored, ..*shown });
+            let repaired = self.as_damaged(&Pose { angle, mirrored, ..*shown })?;
+            let plausible = calibration.surprise(repaired.completion.misfit) < tune("pl", 2.1) as f32 && calibration.is_damage(repaired.damage.severity);
+            if plausible || best.damage.severity > 0.3 { return Ok(repaired) }
         }
         let known = self.canvas.probabilities.view();
         if self.has_unknown() {
-            for _ in 0..tune("hr", 1.0) as usize { best.completion = Completion { misfit: best.completion.misfit, ..self.complete(known, &best.completion, &best.matches, tune("k2", 24.0) as usize, tune("st2", 0.5))? }; }
+            for _ in 0..tune("hr", 2.0) as usize {
+ best.completion = Completion { misfit: best.completion.misfit, ..self.complete(known, &best.completion, &best.matches, tune("k2", 32.0) as usize, tune("st2", 1.5))? }; }
         }
         Ok(best)
     }
@@ -167,14 +182,19 @@ impl Search<'_> {
     /// The likeliest orientations, and by how much the best falls short of explaining the canvas,
     /// over how much the orientation of `around` does.
     pub(crate) fn turn(&self, around: &Pose) -> Result<(Vec<Pose>, f32), Error> {
+        let turned_reach = Reach { steps: tune("tst", 2.0) as usize, ..TURNED };
         let evidence = self.canvas.probabilities.mapv(|probability| 2.0 * probability - 1.0);
         let ideal = evidence.fold(0.0, |sum, &value| sum + value.max(0.0));
         let shortfall = |found: &Match| (ideal - found.score).max(0.02 * ideal);
-        let peaks = self.model.templates.scan_orientations(evidence.view(), beyond(), around, &TURNED, self.allowed)?;
+        let peaks = self.model.templates.scan_orientations(evidence.view(), beyond(), around, &turned_reach, self.allowed)?;
         let least = peaks.first().map_or(ideal, shortfall);
         let close = peaks.iter().take(tune("no", 3.0) as usize).filter(|found| shortfall(found) < tune("close", 1.3) as f32 * least);
         let turned = close.map(|found| Pose { angle: found.pose.angle, mirrored: found.pose.mirrored, ..*around }).collect();
-        Ok((turned, least / shortfall(&self.scan(evidence.view(), around, &TURNED)?[0])))
+        Ok((turned, least / shortfall(&self.scan(evidence.view(), around, &turned_reach)?[0])))
+    }
+
+    fn is_marked(&self) -> bool {
+        self.canvas.probabilities.iter().filter(|&&p| (p - 0.5).abs() < 0.01).count() as f64 > 0.05 * self.canvas.area
     }
 
     fn has_unknown(&self) -> bool {
@@ -230,7 +250,12 @@ impl Search<'_> {
         }
         let mut best = best.expect("one start").1;
         for _ in 0..tune("rounds", 2.0) as usize {
-            best = round(best, true, tune("k3", 12.0) as usize, tune("st4", 2.0))?;
+            best = round(best, true, tune("k3", 14.0) as usize, tune("st4", 2.0))?;
+        }
+        if tune("last", 0.0) > 0.0 {
+            let known = best.damage.erased(self.canvas.probabilities.view(), &best.completion.pose, tune("lr", 2.0) as f32)?;
+            let completion = self.complete(known.view(), &best.completion, &best.matches, tune("last", 0.0) as usize, tune("ls4", 1.0))?;
+            best = Explanation { damage: Damage::find(self.canvas, &completion)?, completion, ..best };
         }
         Ok(best)
     }
@@ -252,19 +277,17 @@ impl Search<'_> {
 
     /// Bends the best matches onto what is known, with the last completion standing in for the rest.
     fn complete(&self, known: ArrayView2<'_, f32>, last: &Completion, matches: &[Match], count: usize, stiffness: f64) -> Result<Completion, Error> {
-        let guess = self.filled(known, last.joined().view(), &last.pose)?;
+        let guess = self.filled(known, if tune("jj", 1.0) > 0.0 { last.joined()? } else { last.level_set.clone() }.view(), &last.pose)?;
         let trust = known.mapv(|probability| ((probability - 0.5).abs() * 4.0 - 0.02).clamp(0.0, 1.0));
         self.model.bend_onto(guess.view(), trust.view(), first(matches, count), stiffness)
     }
 
     /// The canvas's probabilities, with the damage made unknown.
     fn known(&self, damage: Option<(&Damage, &Pose)>) -> Result<Array2<f32>, Error> {
-        let mut known = self.canvas.probabilities.clone();
-        if let Some((damage, pose)) = damage {
-            let erased = damage.on_image(pose, known.dim())?;
-            known.zip_mut_with(&erased, |known, &erased| *known = if erased { 0.5 } else { *known });
+        match damage {
+            Some((damage, pose)) => damage.erased(self.canvas.probabilities.view(), pose, tune("reach", 4.0) as f32),
+            None => Ok(self.canvas.probabilities.clone()),
         }
-        Ok(known)
     }
 
     /// The mask on the canvas in which a level set decides what is not known.

@@ -56,7 +56,7 @@ struct Metric {
 impl Metric {
     fn new(scores: ArrayView2<'_, f32>, whitening: f32) -> Self {
         let variances = scores.var_axis(Axis(0), 0.0) + 1e-12;
-        let scales = (&variances + tune("wf", 0.01) as f32).powf(-whitening / 2.0);
+        let scales = (&variances + tune("wf", 0.0) as f32).powf(-whitening / 2.0);
         let scales = &scales / (&scales * &scales * variances).sum().sqrt();
         Self { examples: &scores * &scales, scales }
     }
@@ -70,19 +70,19 @@ pub(crate) struct Reading {
 
 impl Readout {
     pub(crate) fn new(scores: ArrayView2<'_, f32>, targets: Array2<f32>, settings: Settings) -> Self {
-        let [likeness, inputs] = [tune("wa", 1.0) as f32, settings.whitening].map(|whitening| Metric::new(scores, whitening));
+        let [likeness, inputs] = [tune("wa", 0.5) as f32, settings.whitening].map(|whitening| Metric::new(scores, whitening));
         Self { errors: Array1::zeros(targets.ncols()), likeness, inputs, targets, settings, usual_distance: 1.0 }
     }
 
     /// Chooses the settings that best predict held-out examples.
     pub(crate) fn fit(scores: ArrayView2<'_, f32>, targets: Array2<f32>, hold_out: &HoldOut<'_>) -> Result<Self, Error> {
         let test = |settings| Self::new(scores, targets.clone(), settings).tested(scores, hold_out);
-        let mut best = test(Settings { whitening: 1.0, reach: 0.0, noise: 1e-2 })?;
+        let mut best = test(Settings { whitening: 0.5, reach: 0.0, noise: 1e-2 })?;
         let changes: [fn(&mut Settings); 6] = [
             |s| s.reach = 0.3,
             |s| s.reach = 0.6,
             |s| s.reach = 1.2,
-            |s| s.whitening = 0.5,
+            |s| s.whitening = 0.25,
             |s| s.whitening = 0.0,
             |s| s.noise = 2e-3,
         ];
@@ -143,7 +143,7 @@ impl Readout {
 
     fn regress(&self, scores: ArrayView1<'_, f32>, distances: &[f32], anchor: usize) -> Result<Array1<f32>, Error> {
         let gaps = self.gaps(self.targets.row(anchor));
-        let is_near = |&example: &usize| gaps[example] < self.settings.reach && distances[example].is_finite();
+        let is_near = |&example: &usize| gaps[example] < self.settings.reach * tune("rr", 1.0) as f32 && distances[example].is_finite();
         let mut near: Vec<usize> = (0..gaps.len()).filter(is_near).collect();
         if near.len() < 2 {
             return Ok(self.targets.row(anchor).to_owned());
@@ -152,7 +152,7 @@ impl Readout {
         near.truncate(NEIGHBOURHOOD);
         let [inputs, outputs] = [&self.inputs.examples, &self.targets].map(|rows| rows.select(Axis(0), &near).mapv(f64::from));
         let mut options = GpOptions::default();
-        options.hyperparameters = Some(Hyperparameters::new(1.0, &[tune("ls", 1.4)], self.settings.noise));
+        options.hyperparameters = Some(Hyperparameters::new(1.0, &[tune("ls", 1.4)], self.settings.noise * f64::from(distances[anchor] / self.usual_distance).max(1.0).powf(tune("np", 0.0)) + tune("nz", 0.0)));
         let process = Gp::fit(inputs.view(), outputs.view(), &options)?;
         Ok(process.mean((&scores * &self.inputs.scales).mapv(f64::from).view())?.mapv(|value| value as f32))
     }

@@ -90,7 +90,7 @@ impl Model {
         let around = self.pose_of(&upright.view, &upright.level);
         let reach = Reach { steps: 1, stride: 2, scales: [1.05, 1.05], sizes: 1, rough: true };
         let score = self.templates.scan(evidence.view(), BEYOND, &around, &reach)?[0].score;
-        let start = self.templates.scan_orientations(evidence.view(), BEYOND, &around, &reach)?[0];
+        let start = self.templates.scan_orientations(evidence.view(), BEYOND, &around, &reach, None)?[0];
         if start.score - score <= knob("TG", 0.05) * score.abs() || !start.pose.mirrored && start.pose.angle.cos() > 0.97 {
             return Ok(upright);
         }

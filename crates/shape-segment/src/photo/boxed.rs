@@ -20,7 +20,7 @@ impl Model {
         let (around, clear) = (self.pose_of(&view, &guess.level), guess.level.mapv(|level| level.clamp(-2.0, 2.0)));
         let reach = Reach { steps: 1, stride: 1, scales: [1.0, 1.1], sizes: 2, rough: true };
         let start = match self.aligned {
-            true => self.templates.scan_orientations(clear.view(), BEYOND, &around, &reach)?[0],
+            true => self.templates.scan_orientations(clear.view(), BEYOND, &around, &reach, None)?[0],
             false => self.templates.scan(clear.view(), BEYOND, &around, &reach)?[0],
         };
         let fit = self.fit_level(&guess.level, &start.pose, self.latent_of(start.example).view())?;
