@@ -10,6 +10,9 @@ use crate::{Error, Options, View};
 
 /// The factor between the noise ratios that are tried as a start.
 const NOISE_STEP: f64 = 30.0;
+/// The gain, in nats for each value, that a step must bring. Clean data gains about 1.5. A slight
+/// gain only means that a poor start is being fitted more tightly.
+const CLEAR_GAIN: f64 = 0.5;
 /// The most times that the starting noise is lowered.
 const NOISE_STEPS: usize = 2;
 
@@ -46,7 +49,7 @@ fn principal_latents(views: &[View<'_>], dimensions: usize) -> Result<Array2<f64
     Ok(scores / spread)
 }
 
-/// Lowers the starting noise for as long as every view prefers that. Under far more noise than the
+/// Lowers the starting noise for as long as every view clearly prefers that. Under far more noise than the
 /// data has, the latents gather in clumps, and a smooth manifold is torn before the noise has fallen.
 pub(crate) fn lower_starting_noise(
     terms: &mut [Term],
@@ -58,7 +61,8 @@ pub(crate) fn lower_starting_noise(
             term.noise_excess /= NOISE_STEP;
             let lowered = term.starting_cost(latents);
             term.noise_excess = excess;
-            if lowered? >= cost {
+            let values = latents.nrows() * term.likelihood.outputs();
+            if cost - lowered? < CLEAR_GAIN * values as f64 {
                 return Ok(());
             }
         }
