@@ -1,1 +1,5 @@
-//! Helpers for the tests that span crates.
+//! Tests that span the crates, through the facade alone.
+
+#![cfg(test)]
+
+mod model_files;

@@ -8,6 +8,8 @@ pub const PIXELS: usize = 128_000_000;
 pub const SAMPLES: usize = 2_000_000;
 /// Landmarks in one sample.
 pub const LANDMARKS: usize = 10_000;
+/// Columns in one table: room for three numbers for each of the most landmarks.
+pub const COLUMNS: usize = 40_000;
 /// Cells in one table.
 pub const CELLS: usize = 50_000_000;
 /// Triangles in one mesh.

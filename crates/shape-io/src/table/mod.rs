@@ -90,6 +90,7 @@ impl Table {
             } else if title_rows > 0 {
                 title_rows -= 1;
             } else if kept.is_empty() {
+                limits::check(record.len(), limits::COLUMNS, "columns")?;
                 kept = table.take_header(&record);
             } else {
                 table.take_row(&record, &kept, line).map_err(|error| error.at_line(line))?;

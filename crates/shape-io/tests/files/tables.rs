@@ -41,6 +41,7 @@ fn doubtful_cells_are_settled_by_the_table_or_named() {
     assert_fails(Table::parse("name,a\nx,1\ny,2\nz,3O\n").unwrap().column(1), "line 4: \"3O\"");
     assert_fails(Table::parse("name,a\nx,1,5\ny,2,5\nz,3,5\n"), "line 2");
     assert_fails(Table::parse("name,a\nx,1 mm\ny,2 mm\n").unwrap().column(1), "has a unit");
+    assert_fails(Table::parse(&format!("name{}\n", ",a".repeat(50_000))), "40000 columns");
     assert_fails(Table::parse("name,a\n"), "at least one row");
     assert_fails(Table::read(Scratch::new().write("a.csv", b"name,a\ncaf\xe9,1\n")), "UTF-8");
 }

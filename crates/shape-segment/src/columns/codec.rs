@@ -204,27 +204,23 @@ impl Codec {
             variances.push(mean_of_filled(dimension.iter().map(|value| value * value)));
         }
         let families = self.families();
+        let scales_with_size = |kind| matches!(kind, ColumnKind::Length | ColumnKind::Area);
+        let ratios = self.starts().filter(|(column, _)| scales_with_size(column.kind));
+        let ratios: Vec<_> = ratios.map(|(_, start)| start).collect();
         let total_weight: f64 = families.iter().map(|(count, _)| (*count as f64).sqrt()).sum();
         self.scales = vec![1.0; variances.len()];
         for (count, dimensions) in families {
             let wanted = variances.len() as f64 * (count as f64).sqrt() / total_weight;
             let variance: f64 = dimensions.iter().map(|&dimension| variances[dimension]).sum();
-            let centre: f64 =
-                dimensions.iter().map(|&dimension| self.centres[dimension].abs()).sum();
-            // Rounding is all that is left of a length that is an exact multiple of the radius.
-            let scale = (variance / wanted)
-                .sqrt()
-                .max(1e-3 * centre * f64::from(self.is_relative(dimensions[0])));
+            let is_ratio = ratios.contains(&dimensions[0]);
+            // Rounding is all that varies in a length that is an exact multiple of the radius.
+            let least = if is_ratio { 1e-3 * self.centres[dimensions[0]].abs() } else { 0.0 };
+            let scale = (variance / wanted).sqrt().max(least);
             for dimension in dimensions {
                 self.scales[dimension] = scale.max(f64::MIN_POSITIVE);
                 matrix.slice_mut(s![.., dimension]).mapv_inplace(|v| v / self.scales[dimension]);
             }
         }
-    }
-
-    fn is_relative(&self, dimension: usize) -> bool {
-        let mut at = self.starts().filter(|&(_, start)| start == dimension);
-        at.any(|(column, _)| matches!(column.kind, ColumnKind::Length | ColumnKind::Area))
     }
 
     /// The groups of columns that share a unit: how many columns, and their dimensions.

@@ -8,7 +8,7 @@ use shape_spaces::ndarray::Axis;
 use shape_spaces::{Model, ModelFile};
 
 use super::Shared;
-use super::results::{Results, Writer};
+use super::results::Results;
 use crate::{Result, batch, explain, pictures};
 
 #[derive(Args)]
@@ -31,7 +31,7 @@ impl Fit {
         let sources = io::list_masks(&self.masks, &self.labels).map_err(explain)?;
         let inputs = sources.iter().map(|source| &source.path).chain([&self.model]);
         let mut results = Results::create(&self.shared, &model, inputs)?;
-        let (writer, options) = (Writer::new(&self.shared), self.shared.search_options());
+        let options = self.shared.search_options();
         let fit = |source: &MaskSource| {
             let input = source.read_segmentation().map_err(explain)?;
             let found = match &input {
@@ -45,7 +45,7 @@ impl Fit {
                     map.mapv(|p| (255.0 * p) as u8).insert_axis(Axis(2))
                 }
             });
-            writer.write(&model, &source.name, source.object, &found, picture.as_ref())
+            self.shared.write_object(&model, &source.name, source.object, &found, picture.as_ref())
         };
         let outcome = batch::run("fitting", &sources, fit, |_, entry| results.add(entry))?;
         results.finish()?;

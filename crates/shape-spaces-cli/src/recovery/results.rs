@@ -30,16 +30,9 @@ struct Row {
     parameters: Vec<Estimate>,
 }
 
-/// Writes each object's own files, from any thread.
-pub(super) struct Writer<'a>(&'a Shared);
-
-impl<'a> Writer<'a> {
-    pub(super) fn new(shared: &'a Shared) -> Self {
-        Self(shared)
-    }
-
-    /// `picture` is the input as the report shows it.
-    pub(super) fn write(
+impl Shared {
+    /// Writes one object's own files, from any thread. `picture` is the input as the report shows it.
+    pub(super) fn write_object(
         &self,
         model: &Model,
         name: &str,
@@ -47,7 +40,7 @@ impl<'a> Writer<'a> {
         found: &Found,
         picture: Option<&Array3<u8>>,
     ) -> Result<Entry> {
-        let Shared { output, report, .. } = self.0;
+        let Shared { output, report, .. } = self;
         let stem = if object == 1 { name.to_owned() } else { format!("{name}.object{object}") };
         let best = found.best();
         let solid = best.solid().map_err(|error| format!("{stem}: {error}"))?;

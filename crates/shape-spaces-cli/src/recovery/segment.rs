@@ -7,7 +7,7 @@ use shape_spaces::io::{self, NamedFile};
 use shape_spaces::{Found, Model, ModelFile, Rect, Start};
 
 use super::Shared;
-use super::results::{Results, Writer};
+use super::results::Results;
 use crate::batch::{self, Outcome};
 use crate::{Result, console};
 
@@ -56,7 +56,7 @@ impl Segment {
         photos: &[(NamedFile, Vec<Option<Rect>>)],
         results: &mut Results,
     ) -> Result<Outcome> {
-        let (writer, options) = (Writer::new(&self.shared), self.shared.search_options());
+        let options = self.shared.search_options();
         let segment = |(file, boxes): &(NamedFile, Vec<Option<Rect>>)| {
             let photo = io::read_photo(&file.path)?;
             let objects = boxes.iter().zip(1..).map(|(bounds, object)| {
@@ -68,7 +68,7 @@ impl Segment {
                 let found = found.map_err(|error| {
                     format!("{}, object {object}: {error}", file.path.display())
                 })?;
-                writer.write(model, &file.name, object, &found, Some(&photo))
+                self.shared.write_object(model, &file.name, object, &found, Some(&photo))
             });
             Ok(objects.collect::<Vec<_>>())
         };
@@ -91,7 +91,7 @@ impl Segment {
         frames: &[NamedFile],
         results: &mut Results,
     ) -> Result<Outcome> {
-        let (writer, options) = (Writer::new(&self.shared), self.shared.search_options());
+        let options = self.shared.search_options();
         let bar = console::progress_bar("tracking", frames.len());
         let read = |index: usize| frames.get(index).map(|frame| io::read_photo(&frame.path));
         let (mut last, mut upcoming, mut failed) = (None::<Found>, read(0), 0);
@@ -102,7 +102,7 @@ impl Segment {
                 let start = last.as_ref().map(Start::Previous).or(self.one_box.map(Start::Box));
                 let found = model.segment(photo.view(), start.unwrap_or(Start::Anywhere), &options);
                 let found = found.map_err(|error| format!("{}: {error}", frame.path.display()))?;
-                writer.write(model, &frame.name, 1, last.insert(found), Some(&photo))
+                self.shared.write_object(model, &frame.name, 1, last.insert(found), Some(&photo))
             };
             let entry;
             (entry, upcoming) = rayon::join(step, || read(index + 1));
