@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::{Value, json};
 use shape_spaces::ndarray::{Array2, Array3};
-use shape_spaces::{Model, ModelFile, Rect, SearchOptions, Start};
+use shape_spaces::{Model, ModelFile, Rect, SearchOptions, Start, ispm};
 
 /// Changes one value, found by a random descent so that small fields are hit as often as arrays.
 fn mutate_value(value: &mut Value, random: &mut Pcg64) {
@@ -104,4 +104,20 @@ fn a_model_with_photos_and_parameters() {
 #[test]
 fn a_model_with_solids() {
     fuzz("silhouettes-solids-v1/model", use_silhouettes);
+}
+
+#[test]
+fn landmark_models() {
+    let use_landmarks = |model: &ispm::Model| {
+        let points = Array2::from_shape_fn((model.landmarks(), 2), |(point, axis)| {
+            ((point * (axis + 2)) as f64).sin()
+        });
+        if let Ok(fit) = model.fit_sample(points.view()) {
+            _ = (model.transfer(&fit, &fit.pose), model.aligned(&fit));
+        }
+        _ = (model.shape_3d(&vec![0.0; model.modes()]), model.mode_spreads(), model.noise());
+    };
+    for method in ["flat", "paper", "refined"] {
+        fuzz(&format!("landmarks-v1/{method}.model"), use_landmarks);
+    }
 }

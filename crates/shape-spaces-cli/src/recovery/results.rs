@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use shape_spaces::io::{self, TableWriter};
-use shape_spaces::ndarray::Array3;
+use shape_spaces::ndarray::{Array2, Array3};
 use shape_spaces::{ColumnKind, Estimate, Found, Model, Pose, RESULT_COLUMNS};
 
 use super::{Shared, card};
@@ -43,8 +43,9 @@ impl Shared {
         let Shared { output, report, .. } = self;
         let stem = if object == 1 { name.to_owned() } else { format!("{name}.object{object}") };
         let best = found.best();
+        let mask = best.mask();
         let solid = best.solid().map_err(|error| format!("{stem}: {error}"))?;
-        io::write_mask(output.join(MASKS).join(format!("{stem}.png")), best.mask().view())?;
+        io::write_mask(output.join(MASKS).join(format!("{stem}.png")), mask.view())?;
         if let Some(solid) = solid {
             io::write_obj(
                 output.join(SOLIDS).join(format!("{stem}.obj")),
@@ -55,15 +56,19 @@ impl Shared {
         let card = picture
             .filter(|_| *report)
             .map(|picture| card::draw(model, &stem, found, picture.view()));
-        let rows = found.hypotheses.iter().map(|hypothesis| Row {
+        let rows = found.hypotheses.iter().enumerate().map(|(rank, hypothesis)| Row {
             confidence: hypothesis.confidence,
             pose: hypothesis.pose,
-            mask_area: hypothesis.mask().iter().filter(|&&inside| inside).count(),
+            mask_area: if rank == 0 { area(&mask) } else { area(&hypothesis.mask()) },
             filled_share: hypothesis.filled_share,
             parameters: hypothesis.parameters.clone(),
         });
         Ok(Entry { name: name.to_owned(), object, rows: rows.collect(), card: card.transpose()? })
     }
+}
+
+fn area(mask: &Array2<bool>) -> usize {
+    mask.fold(0, |count, &inside| count + usize::from(inside))
 }
 
 pub(super) struct Results {

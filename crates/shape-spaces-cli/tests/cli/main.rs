@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod fixtures;
+mod landmarks;
 mod manual;
 mod recovery;
 mod training;
