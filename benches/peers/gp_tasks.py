@@ -153,6 +153,3 @@ def oil(path: Path) -> None:
     report("gplvm, defaults", own["latents"], own["seconds"])
     gpy = timed(partial(gpy_fit, data, principal_latents(data, 2)))
     report(f"GPy, {ITERATIONS} iterations", np.asarray(gpy["value"].X), gpy["seconds"])
-    model = GPy.models.GPLVM(data, 2)
-    seconds = timed(model.optimize)["seconds"]
-    report("GPy, defaults", np.asarray(model.X), seconds)
