@@ -163,6 +163,9 @@ pub fn cross_validate(
     Ok(Validation { model, samples: results.into_iter().map(|(_, result)| result).collect() })
 }
 
+/// From the landmarks that are given to all of them.
+type Predictor<'a> = &'a dyn Fn(ArrayView2<f64>) -> Result<Array2<f64>, Error>;
+
 fn hold_out(
     model: &Model,
     flat: &Model,
@@ -188,7 +191,7 @@ fn hold_out(
             .collect();
         (squares.iter().sum::<f64>() / squares.len() as f64).sqrt() / radius
     };
-    let errors = |predict: &dyn Fn(ArrayView2<f64>) -> Result<Array2<f64>, Error>| {
+    let errors = |predict: Predictor| {
         let hidden = predict(gapped.view()).map_or(f64::NAN, |found| error(found, &is_hidden));
         Ok::<_, Error>(Errors { fit: error(predict(points)?, &|_| true), hidden })
     };
