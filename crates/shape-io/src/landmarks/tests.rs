@@ -70,7 +70,7 @@ fn long_tables_shuffled_or_with_rows_left_out() {
 fn faults_in_tables_name_the_cause_and_spare_the_other_samples() {
     assert_eq!(
         read(&WIDE.replace("1.5", "1.5mm"), "f.csv"),
-        ["f.csv: line 2: \"1.5mm\" in column x0 is not a finite number", BOTH[1]]
+        ["f.csv: line 2: \"1.5mm\" in column x0 has a unit, which belongs in the header", BOTH[1]]
     );
     assert_eq!(
         read(&LONG.replace("b,2", "b,0"), "f.csv"),
