@@ -49,6 +49,12 @@ pub(crate) struct Scene<'a> {
 /// How many of the likeliest examples may anchor a hypothesis.
 const CANDIDATES: usize = 64;
 
+/// An example that is this much farther than the nearest is `e` times less likely.
+const TOLERANCE: f32 = 0.15;
+
+/// The same for solids, much of whose shape no silhouette shows.
+const SOLID_TOLERANCE: f32 = 0.8;
+
 impl Model {
     pub(crate) fn hypotheses(&self, scene: Scene<'_>, options: &SearchOptions) -> Result<Found, Error> {
         let hypotheses = match (&self.readout, options.method) {
@@ -79,9 +85,10 @@ impl Model {
     /// alike but are far from all hypotheses so far.
     fn by_parameters(&self, readout: &Readout, scene: &Scene<'_>, count: usize) -> Result<Vec<Hypothesis>, Error> {
         let (scores, pose) = self.describe(scene, &scene.best)?;
-        let mut distances = readout.distances(scores.view());
-        if let Some(shortfalls) = &scene.shortfalls { let p = tune("sp2", 0.0) as f32; distances.iter_mut().zip(shortfalls).for_each(|(d, s)| *d *= s.powf(p)); }
-        let mut weights = likelihoods(scene.shortfalls.as_ref().unwrap_or(&distances), if scene.shortfalls.is_some() { tune("tau2", 0.15) } else { tune("tau", 0.15) } as f32);
+        let distances = readout.distances(scores.view());
+        let tolerance = if self.has_solids() { SOLID_TOLERANCE } else { TOLERANCE };
+        let is_guessed = scene.shortfalls.is_some();
+        let mut weights = likelihoods(scene.shortfalls.as_ref().unwrap_or(&distances), tolerance);
         let mut anchor = least(&distances);
         if let Some(resemblance) = &scene.resemblance {
             let power = tune("rp", 1.0) as f32;
@@ -96,8 +103,7 @@ impl Model {
         let between: Vec<Array1<f32>> = targets.outer_iter().map(distances_from).collect();
         let weights: Array1<f32> = candidates.iter().map(|&example| weights[example]).collect();
 
-        if tune("med", 0.0) > 0.0 && scene.resemblance.is_none() { let w: Array1<f32> = { let l = likelihoods(&distances, tune("med", 0.0) as f32); candidates.iter().map(|&e| l[e]).collect() }; anchor = candidates[least(&between.iter().map(|b| b.dot(&w)).collect::<Vec<_>>())]; }
-        let mut reading = readout.read(scores.view(), anchor)?;
+        let mut reading = readout.read(scores.view(), anchor, is_guessed)?;
         if let Some(resemblance) = &scene.resemblance {
             let gaps = readout.gaps(readout.targets.row(anchor));
             let near: Array1<f32> = resemblance.iter().zip(&gaps).map(|(r, &gap)| if gap <= readout.settings.reach { r + 1e-9 } else { 0.0 }).collect();
@@ -119,7 +125,7 @@ impl Model {
             let fit = scene.fitter.descend(anchor)?;
             let finished = (scene.finish)(fit.level_set.view(), &fit.pose)?;
             let (scores, pose) = self.describe(scene, &finished)?;
-            let mut reading = readout.read(scores.view(), anchor)?;
+            let mut reading = readout.read(scores.view(), anchor, is_guessed)?;
             if !answers.iter().all(|answer| Readout::differ(reading.mean.view(), answer.view())) {
                 reading.mean = targets.row(index).to_owned();
             }

@@ -7,7 +7,10 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2};
 
 use crate::basis::Basis;
 use crate::placing::{centred, on_grid, out_of};
-use crate::{Error, Model, StopReason, tune};
+use crate::{Error, Model, StopReason};
+
+/// Equation 8 has 1, but sums thousands of pixels as if they were independent, which drowns the term.
+const VARIANCE_WEIGHT: f64 = 20.0;
 
 /// A shape of the finest latent space, placed on the evidence.
 #[derive(Debug, Clone)]
@@ -39,8 +42,8 @@ impl<'a> Fitter<'a> {
     ) -> Result<Self, Error> {
         let log_odds = on_grid(log_odds, start, Border::Constant(beyond), model.grid())?;
         let mut options = hier_infer::SearchOptions::default();
-        options.variance_weight = tune("vw", 20.0);
-        options.tolerance = tune("tol", 2e-3);
+        options.variance_weight = VARIANCE_WEIGHT;
+        options.tolerance = 2e-3;
         Ok(Self { model, evidence: Evidence::from_log_odds(log_odds.view())?, start: *start, options })
     }
 

@@ -1,18 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod basis;
-mod calibration;
-mod canvas;
 mod columns;
-mod completion;
 mod cross_validation;
-mod damage;
-mod deform;
 mod error;
 mod examples;
 mod found;
+mod hold_out;
 mod hypotheses;
-mod join;
 mod latent_fit;
 mod map;
 mod masks;
@@ -26,6 +21,8 @@ mod scan;
 mod solids;
 #[cfg(feature = "serde")]
 mod stored;
+#[cfg(test)]
+mod tests;
 mod train;
 
 pub use columns::{

@@ -7,7 +7,7 @@ use hier_infer::Hierarchy;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use crate::basis::Basis;
-use crate::calibration::Calibration;
+use crate::masks::Calibration;
 use crate::columns::Codec;
 use crate::photo::Looks;
 use crate::readout::Readout;

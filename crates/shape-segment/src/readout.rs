@@ -8,8 +8,8 @@ use gplvm::{Gp, GpOptions, Hyperparameters};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::calibration::HoldOut;
-use crate::{Error, tune};
+use crate::hold_out::HoldOut;
+use crate::Error;
 
 /// The most examples in one regression.
 const NEIGHBOURHOOD: usize = 150;
@@ -19,6 +19,22 @@ const PROBES: usize = 128;
 
 /// Explanations differ if their squared distance is this share of the parameters' variance.
 const DISTINCT: f32 = 0.03;
+
+/// Anchors are always chosen with whitened scores, which carries over best to a new specimen. Held-out
+/// examples cannot show that, since they helped to choose the components.
+const ANCHOR_WHITENING: f32 = 0.7;
+
+/// Added to each score's variance before whitening, so that the last ones stay small.
+const WHITENING_FLOOR: f32 = 0.002;
+
+/// The process's length scale, where the examples have a total variance of 1.
+const LENGTH_SCALE: f64 = 1.4;
+
+/// The process's noise for a mask of which part is guessed.
+const GUESS_NOISE: f64 = 0.06;
+
+/// A setting is changed only if that leaves less than this share of the error.
+const CLEAR_GAIN: f32 = 0.98;
 
 #[derive(Debug, Clone, Copy)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -56,7 +72,7 @@ struct Metric {
 impl Metric {
     fn new(scores: ArrayView2<'_, f32>, whitening: f32) -> Self {
         let variances = scores.var_axis(Axis(0), 0.0) + 1e-12;
-        let scales = (&variances + tune("wf", 0.0) as f32).powf(-whitening / 2.0);
+        let scales = (&variances + WHITENING_FLOOR).powf(-whitening / 2.0);
         let scales = &scales / (&scales * &scales * variances).sum().sqrt();
         Self { examples: &scores * &scales, scales }
     }
@@ -70,19 +86,19 @@ pub(crate) struct Reading {
 
 impl Readout {
     pub(crate) fn new(scores: ArrayView2<'_, f32>, targets: Array2<f32>, settings: Settings) -> Self {
-        let [likeness, inputs] = [tune("wa", 0.5) as f32, settings.whitening].map(|whitening| Metric::new(scores, whitening));
+        let [likeness, inputs] = [ANCHOR_WHITENING, settings.whitening].map(|whitening| Metric::new(scores, whitening));
         Self { errors: Array1::zeros(targets.ncols()), likeness, inputs, targets, settings, usual_distance: 1.0 }
     }
 
     /// Chooses the settings that best predict held-out examples.
     pub(crate) fn fit(scores: ArrayView2<'_, f32>, targets: Array2<f32>, hold_out: &HoldOut<'_>) -> Result<Self, Error> {
         let test = |settings| Self::new(scores, targets.clone(), settings).tested(scores, hold_out);
-        let mut best = test(Settings { whitening: 0.5, reach: 0.0, noise: 1e-2 })?;
+        let mut best = test(Settings { whitening: ANCHOR_WHITENING, reach: 0.0, noise: 1e-2 })?;
         let changes: [fn(&mut Settings); 6] = [
             |s| s.reach = 0.3,
             |s| s.reach = 0.6,
             |s| s.reach = 1.2,
-            |s| s.whitening = 0.25,
+            |s| s.whitening = 0.35,
             |s| s.whitening = 0.0,
             |s| s.noise = 2e-3,
         ];
@@ -90,8 +106,7 @@ impl Readout {
             let mut settings = best.1.settings;
             change(&mut settings);
             let other = test(settings)?;
-            if tune("debug", 0.0) > 0.0 { eprintln!("{settings:?} {} against {}", other.0, best.0); }
-            if other.0 < best.0 * tune("gain", 0.98) as f32 {
+            if other.0 < best.0 * CLEAR_GAIN {
                 best = other;
             }
         }
@@ -104,7 +119,7 @@ impl Readout {
             let mut distances = self.distances(scores.row(probe));
             distances.iter_mut().zip(hold_out.allowed(probe)).filter(|(_, allowed)| !allowed).for_each(|(d, _)| *d = f32::INFINITY);
             let anchor = least(&distances);
-            let error = self.regress(scores.row(probe), &distances, anchor)? - self.targets.row(probe);
+            let error = self.regress(scores.row(probe), &distances, anchor, self.settings.noise)? - self.targets.row(probe);
             Ok((error.pow2(), distances[anchor]))
         });
         let (mut squares, mut distances): (Vec<Array1<f32>>, Vec<f32>) = tested.collect::<Result<_, Error>>()?;
@@ -135,15 +150,16 @@ impl Readout {
     }
 
     /// The parameters of a shape under the explanation that `anchor` stands for.
-    pub(crate) fn read(&self, scores: ArrayView1<'_, f32>, anchor: usize) -> Result<Reading, Error> {
+    pub(crate) fn read(&self, scores: ArrayView1<'_, f32>, anchor: usize, is_guessed: bool) -> Result<Reading, Error> {
+        let noise = if is_guessed { GUESS_NOISE } else { self.settings.noise };
         let distances = self.distances(scores);
         let strangeness = (distances[anchor] / self.usual_distance).max(0.5).sqrt();
-        Ok(Reading { mean: self.regress(scores, &distances, anchor)?, sd: &self.errors * strangeness })
+        Ok(Reading { mean: self.regress(scores, &distances, anchor, noise)?, sd: &self.errors * strangeness })
     }
 
-    fn regress(&self, scores: ArrayView1<'_, f32>, distances: &[f32], anchor: usize) -> Result<Array1<f32>, Error> {
+    fn regress(&self, scores: ArrayView1<'_, f32>, distances: &[f32], anchor: usize, noise: f64) -> Result<Array1<f32>, Error> {
         let gaps = self.gaps(self.targets.row(anchor));
-        let is_near = |&example: &usize| gaps[example] < self.settings.reach * tune("rr", 1.0) as f32 && distances[example].is_finite();
+        let is_near = |&example: &usize| gaps[example] < self.settings.reach && distances[example].is_finite();
         let mut near: Vec<usize> = (0..gaps.len()).filter(is_near).collect();
         if near.len() < 2 {
             return Ok(self.targets.row(anchor).to_owned());
@@ -152,7 +168,7 @@ impl Readout {
         near.truncate(NEIGHBOURHOOD);
         let [inputs, outputs] = [&self.inputs.examples, &self.targets].map(|rows| rows.select(Axis(0), &near).mapv(f64::from));
         let mut options = GpOptions::default();
-        options.hyperparameters = Some(Hyperparameters::new(1.0, &[tune("ls", 1.4)], self.settings.noise * f64::from(distances[anchor] / self.usual_distance).max(1.0).powf(tune("np", 0.0)) + tune("nz", 0.0)));
+        options.hyperparameters = Some(Hyperparameters::new(1.0, &[LENGTH_SCALE], noise));
         let process = Gp::fit(inputs.view(), outputs.view(), &options)?;
         Ok(process.mean((&scores * &self.inputs.scales).mapv(f64::from).view())?.mapv(|value| value as f32))
     }

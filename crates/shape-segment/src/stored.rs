@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
 use crate::basis::Basis;
-use crate::calibration::Calibration;
+use crate::masks::Calibration;
 use crate::columns::Codec;
 use crate::photo::StoredLooks;
 use crate::readout::{Readout, Settings};

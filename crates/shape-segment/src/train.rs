@@ -10,14 +10,15 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis, concatenate, s};
 use rayon::prelude::*;
 
 use crate::basis::Basis;
-use crate::calibration::{Calibration, HoldOut};
+use crate::hold_out::HoldOut;
+use crate::masks::Calibration;
 use crate::columns::Codec;
 use crate::photo::Looks;
 use crate::placing::placement;
 use crate::readout::{Readout, least, squared_distances};
 use crate::scan::Templates;
 use crate::solids::SolidCodec;
-use crate::{Error, Examples, Model, Observer, Progress, TrainOptions, orientation, tune, unobserved};
+use crate::{Error, Examples, Model, Observer, Progress, TrainOptions, orientation, unobserved};
 
 /// The most examples that a model keeps. Its size and the cost of a scan grow with them.
 const MOST_EXAMPLES: usize = 3000;
@@ -95,9 +96,7 @@ fn report(observer: Observer<'_>, stage: &'static str, done: usize, total: usize
 /// The grid, each mask's pose, and whether the masks were turned.
 fn place(examples: &Examples<'_>, options: &TrainOptions) -> Result<(Frame, Vec<Pose>, bool), Error> {
     let mut framing = FrameOptions::default();
-    framing.radius = tune("radius", 19.0);
-    framing.squash = Some(tune("squash", 4.0));
-    framing.detail = tune("detail", 0.4);
+    framing.detail = 0.4;
     framing.max_side = 160;
     let masks: Vec<_> = examples.masks.iter().map(|mask| mask.view()).collect();
     let poses: Vec<_> = masks.par_iter().map(|&mask| Pose::of_mask(mask, framing.radius)).collect();
@@ -189,17 +188,15 @@ fn fit_hierarchy(basis: &Basis, scores: ArrayView2<'_, f32>, targets: ArrayView2
     }
     let shapes = scores.slice(s![.., ..scores.ncols().min(LATENT_SCORES)]).mapv(f64::from);
     let targets = targets.mapv(f64::from);
-    let views = [(&shapes, 1.0), (&targets, tune("pw", 1.0))].into_iter().filter(|(data, _)| !data.is_empty());
+    let views = [(&shapes, 1.0), (&targets, 1.0)].into_iter().filter(|(data, _)| !data.is_empty());
     let views = views.map(|(data, weight)| {
         let mut view = View::new(data.view(), weight / data.ncols() as f64);
-        view.noise_floor = tune("nf", 1e-3);
+        view.noise_floor = 1e-3;
         view
     });
     let mut hierarchy = hier_infer::Options::default();
     hierarchy.levels.clone_from(&options.levels);
-    hierarchy.iterations = tune("iters", 40.0) as usize;
-    hierarchy.inducing_points = Some(tune("inducing", 0.0) as usize).filter(|&m| m > 0);
-    hierarchy.back_constraint = Some(1).filter(|_| tune("bc", 0.0) > 0.0);
+    hierarchy.iterations = 40;
     let overlaps = shape_similarity::overlaps(inside.view());
     Ok(Hierarchy::fit_with_progress(&views.collect::<Vec<_>>(), overlaps.view(), &hierarchy, observer)?)
 }

@@ -4,17 +4,33 @@
 //! known contour closely, so they meet it where the unknown part begins.
 
 use levelset_dct::{Border, Pose};
-use ndarray::{Array2, ArrayView2, Axis, Zip};
+use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use crate::deform::{Bent, Target};
+use super::canvas::{levels, signed};
+use super::deform::{Bent, Target};
 use crate::placing::{into, on_grid, on_image};
 use crate::scan::Match;
-use crate::{Error, Model, tune};
+use crate::{Error, Model};
+
+/// How many of the best matches a plain mean takes.
+const BLENDED: usize = 7;
+
+/// The distance between the nodes that bend an example, over the shape's radius.
+const NODE_SPACING: f64 = 0.75;
+
+/// An example's weight falls by `e` each time its misfit grows by the least misfit over this.
+const SHARPNESS: f32 = 4.0;
+
+/// How many of the best matches to bend, and how stiffly: see [`Target::bend`].
+#[derive(Clone, Copy)]
+pub(super) struct Bending {
+    pub examples: usize,
+    pub stiffness: f64,
+}
 
 /// A level set on the model's grid, placed on a canvas.
-#[derive(Clone)]
-pub(crate) struct Completion {
+pub(super) struct Completion {
     pub pose: Pose,
     /// The mean of the examples.
     pub level_set: Array2<f32>,
@@ -29,8 +45,9 @@ pub(crate) struct Completion {
 }
 
 impl Model {
-    /// The plain mean of matches of one orientation, of which there is at least one.
-    pub(crate) fn blend(&self, matches: &[Match]) -> Result<Completion, Error> {
+    /// The plain mean of the best matches of one orientation, of which there is at least one.
+    pub(super) fn blend(&self, matches: &[Match]) -> Result<Completion, Error> {
+        let matches = &matches[..matches.len().min(BLENDED)];
         let pose = mean_pose(matches);
         let placed = matches.iter().map(|found| Ok((self.placed_example(found, &pose)?, 1.0)));
         let members = placed.collect::<Result<Vec<_>, Error>>()?;
@@ -40,26 +57,27 @@ impl Model {
 
     /// Bends matches of one orientation onto `guess`, a whole mask on the canvas, as far as each of
     /// its pixels has `trust`, from 0 to 1.
-    pub(crate) fn bend_onto(
+    pub(super) fn bend_onto(
         &self,
         guess: ArrayView2<'_, bool>,
         trust: ArrayView2<'_, f32>,
         matches: &[Match],
-        stiffness: f64,
+        Bending { examples, stiffness }: Bending,
     ) -> Result<Completion, Error> {
+        let matches = &matches[..matches.len().min(examples)];
         let pose = mean_pose(matches);
         let observed = match self.basis.descriptor.describe_at(guess, &pose) {
             Ok(described) => described.level_set,
             Err(levelset_dct::Error::OffGrid) => return self.blend(matches),
             Err(error) => return Err(error.into()),
         };
-        let trust = on_grid(trust, &pose, Border::Constant(tune("ot", 0.0) as f32), self.grid())?;
-        let target = Target::new(observed.view(), trust.view(), tune("sp", 0.75) * self.basis.frame().radius);
+        let trust = on_grid(trust, &pose, Border::Constant(0.0), self.grid())?;
+        let target = Target::new(observed.view(), trust.view(), NODE_SPACING * self.basis.frame().radius);
         let bent = matches.par_iter().map(|found| Ok(target.bend(&self.placed_example(found, &pose)?, stiffness)));
         let bent = bent.collect::<Result<Vec<Bent>, Error>>()?;
 
         let least = bent.iter().map(|bent| bent.misfit).fold(f32::INFINITY, f32::min).max(1e-6);
-        let weight = |misfit: f32| (tune("sharp", 4.0) as f32 * (1.0 - misfit / least)).min(0.0).exp();
+        let weight = |misfit: f32| (SHARPNESS * (1.0 - misfit / least)).min(0.0).exp();
         let total: f32 = bent.iter().map(|bent| weight(bent.misfit)).sum();
         let misfit = bent.iter().map(|bent| weight(bent.misfit) * bent.misfit).sum::<f32>() / total;
         let weighted: Vec<_> = bent.into_iter().map(|bent| (bent.level_set, weight(bent.misfit))).collect();
@@ -72,6 +90,15 @@ impl Model {
         let level_set = self.basis.level_set(self.scores.row(found.example))?;
         let outside = Border::Constant(-self.basis.depth());
         on_image(level_set.view(), &into(pose, self.grid(), &found.pose), outside, self.grid())
+    }
+}
+
+impl Completion {
+    /// The mask in which the shape overturns even known pixels that lie over a cell and a half from
+    /// its contour. Parameters are read from it, since what is left of damage would mislead them.
+    pub(super) fn smoothed(&self, known: ArrayView2<'_, f32>) -> Result<Array2<bool>, Error> {
+        let levels = levels(self.level_set.view(), &self.pose, known.dim())?;
+        Ok((signed(known) + levels * 0.7).mapv(|value| value > 0.0))
     }
 }
 

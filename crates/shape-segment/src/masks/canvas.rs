@@ -1,14 +1,14 @@
 //! The part of a mask or probability map around its object, at a size that suits the model.
 
-use levelset_dct::{Frame, Pose};
-use ndarray::{Array2, ArrayView2, s};
+use levelset_dct::{Border, Frame, Pose};
+use ndarray::{Array2, ArrayView2, Zip, s};
 use shape_appearance::Window;
 
 use crate::Error;
-use crate::placing::in_window;
+use crate::placing::{in_window, on_image};
 
 /// A pixel shows the object above this probability. Mid-grey in a file is a little over one half.
-const SHOWN: f32 = 0.51;
+pub(super) const SHOWN: f32 = 0.51;
 
 /// The most canvas pixels to a grid cell. Contours are then placed to a fraction of a cell.
 const RESOLUTION: f64 = 2.0;
@@ -17,17 +17,21 @@ const RESOLUTION: f64 = 2.0;
 /// than what shows, and lie to one side of it.
 const ROOM: f64 = 1.4;
 
-pub(crate) struct Canvas {
+pub(super) struct Canvas {
     pub window: Window,
     pub probabilities: Array2<f32>,
     /// The upright pose, on the canvas, of what the input shows of the object.
     pub shown: Pose,
     /// The area of all that the input shows, on the canvas or not, in the canvas's pixels.
     pub area: f64,
+    /// Whether some region is unsure, and not only the blur along a contour.
+    pub has_unknown: bool,
+    /// Whether a part of the object's size is marked as unknown with mid-grey.
+    pub is_marked: bool,
 }
 
 impl Canvas {
-    pub(crate) fn new<T: Copy + Into<f32>>(input: ArrayView2<'_, T>, frame: &Frame) -> Result<Self, Error> {
+    pub(super) fn new<T: Copy + Into<f32>>(input: ArrayView2<'_, T>, frame: &Frame) -> Result<Self, Error> {
         /// Enough pixels of the object to find its place and size.
         const POINTS: usize = 10_000;
         let area = input.fold(0, |area, &pixel| area + usize::from(pixel.into() > SHOWN));
@@ -50,13 +54,38 @@ impl Canvas {
         };
         let ((left, columns), (top, rows)) = (span(x, input.ncols()), span(y, input.nrows()));
         let window = Window { left, top, width: columns as f64 * step, height: rows as f64 * step, rows, columns };
+        let (probabilities, area) = (window.crop_map(input)?, area as f64 / (step * step));
+        let unsure = probabilities.mapv(|probability| (probability - 0.5).abs() < 0.25);
+        let is_block = |&(row, column): &(usize, usize)| (0..9).all(|k| unsure.get((row + k / 3, column + k % 3)) == Some(&true));
+        let marked = probabilities.iter().filter(|&&probability| (probability - 0.5).abs() < 0.01).count();
         Ok(Self {
-            probabilities: window.crop_map(input)?,
+            has_unknown: unsure.indexed_iter().any(|(cell, &unsure)| unsure && is_block(&cell)),
+            is_marked: marked as f64 > 0.05 * area,
             shown: in_window(&window, &pose),
-            area: area as f64 / (step * step),
+            probabilities,
+            area,
             window,
         })
     }
+}
+
+/// Probabilities as evidence from -1 to 1.
+pub(super) fn signed(probabilities: ArrayView2<'_, f32>) -> Array2<f32> {
+    probabilities.mapv(|probability| 2.0 * probability - 1.0)
+}
+
+/// A level set at the pixels of an image of `size`.
+pub(super) fn levels(level_set: ArrayView2<'_, f32>, pose: &Pose, size: (usize, usize)) -> Result<Array2<f32>, Error> {
+    on_image(level_set, pose, Border::Constant(-4.0), size)
+}
+
+/// The mask in which a level set decides what is not known. It overturns a pixel only where the
+/// probability is less sure than 3 to 1.
+pub(super) fn decided(known: ArrayView2<'_, f32>, level_set: ArrayView2<'_, f32>, pose: &Pose) -> Result<Array2<bool>, Error> {
+    /// Mid-grey in a file, 128 of 255.
+    const EVEN: f32 = 0.502;
+    let levels = levels(level_set, pose, known.dim())?;
+    Ok(Zip::from(known).and(&levels).map_collect(|&known, &level| known + (level / 8.0).clamp(-0.25, 0.25) > EVEN))
 }
 
 /// The centroid and RMS radius of points, without those that lie over `reach` radii from the rest.

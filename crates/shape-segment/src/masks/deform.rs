@@ -1,16 +1,14 @@
-//! Bending one level set smoothly onto the known part of another.
+//! Problem one level set smoothly onto the known part of another.
 
 use bibby_reid_energy::interpolate;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use shape_numerics::{DampedOptions, LeastSquaresProblem, damped_least_squares};
 
-use crate::tune;
-
 /// Level sets are smooth, so every second cell along each axis tells enough.
 const STRIDE: usize = 2;
 
 /// A level set, how far each of its cells can be trusted, and the lattice of displacements over it.
-pub(crate) struct Target {
+pub(super) struct Target {
     samples: Vec<Sample>,
     size: (usize, usize),
     /// The lattice's nodes along x and y.
@@ -34,7 +32,7 @@ struct Lattice {
 }
 
 /// A level set bent onto a [`Target`].
-pub(crate) struct Bent {
+pub(super) struct Bent {
     pub level_set: Array2<f32>,
     /// The disagreement that is left plus the cost of bending, for each cell of trusted contour.
     pub misfit: f32,
@@ -42,7 +40,7 @@ pub(crate) struct Bent {
 
 impl Target {
     /// `spacing` is the rough distance between nodes, in cells.
-    pub(crate) fn new(level_set: ArrayView2<'_, f32>, trust: ArrayView2<'_, f32>, spacing: f64) -> Self {
+    pub(super) fn new(level_set: ArrayView2<'_, f32>, trust: ArrayView2<'_, f32>, spacing: f64) -> Self {
         let size @ (rows, columns) = level_set.dim();
         let nodes = [columns, rows].map(|cells| ((cells as f64 / spacing).round() as usize).clamp(1, 12) + 1);
         let mut target = Self { samples: Vec::new(), size, nodes, contour: 1.0 };
@@ -73,12 +71,12 @@ impl Target {
 
     /// Bends a level set of the target's size. `stiffness` weighs the squared gradient of the
     /// displacement against the squared differences of level.
-    pub(crate) fn bend(&self, level_set: &Array2<f32>, stiffness: f64) -> Bent {
+    pub(super) fn bend(&self, level_set: &Array2<f32>, stiffness: f64) -> Bent {
         let levels = level_set.as_slice().expect("standard layout");
-        let mut problem = Bending { target: self, levels, stiffness, pulls: Vec::new() };
+        let mut problem = Problem { target: self, levels, stiffness, pulls: Vec::new() };
         let mut options = DampedOptions::default();
-        options.iterations = tune("bi", 5.0) as usize;
-        options.cost_tolerance = tune("bt", 0.02);
+        options.iterations = 6;
+        options.cost_tolerance = 0.015;
         let start = vec![0.0; 2 * self.nodes[0] * self.nodes[1]];
         let best = damped_least_squares(&mut problem, &start, &options);
         Bent { level_set: self.displaced(levels, &narrowed(&best.point)), misfit: best.cost as f32 / self.contour }
@@ -114,7 +112,7 @@ fn narrowed(point: &[f64]) -> Vec<[f32; 2]> {
 }
 
 /// The unknowns are each node's displacement along x and y.
-struct Bending<'a> {
+struct Problem<'a> {
     target: &'a Target,
     levels: &'a [f32],
     stiffness: f64,
@@ -129,7 +127,7 @@ const TOLERATED: f32 = 2.5;
 /// The stiffness of a node against any displacement, over that against its neighbours'.
 const TETHER: f64 = 0.01;
 
-impl Bending<'_> {
+impl Problem<'_> {
     /// The displaced level set at a cell, and its slope.
     #[inline(always)]
     fn sample(&self, at: &Lattice, shifts: &[[f32; 2]]) -> (f32, [f32; 2]) {
@@ -151,18 +149,17 @@ impl Bending<'_> {
     }
 }
 
-impl LeastSquaresProblem for Bending<'_> {
+impl LeastSquaresProblem for Problem<'_> {
     fn cost(&mut self, point: &[f64]) -> f64 {
         /// Where the squashed distance is flatter than this, a sample pulls nowhere.
         const FLAT: f32 = 0.02;
         let shifts = narrowed(point);
         let mut cost = 0.0;
-        let tolerated = tune("tolr", 2.5) as f32;
         self.pulls.clear();
         for (index, sample) in self.target.samples.iter().enumerate() {
             let (level, slope) = self.sample(&sample.at, &shifts);
             let residual = level - sample.level;
-            let excess = residual * residual / tolerated;
+            let excess = residual * residual / TOLERATED;
             cost += sample.weight * if excess < 1e-2 { excess } else { (1.0 + excess).ln() };
             if slope[0] * slope[0] + slope[1] * slope[1] > FLAT {
                 self.pulls.push((index, residual, sample.weight / (1.0 + excess), slope));
@@ -170,7 +167,7 @@ impl LeastSquaresProblem for Bending<'_> {
         }
         let stretch: f64 = self.springs().map(|(a, b)| (point[a] - point[b]).powi(2)).sum();
         let shift: f64 = point.iter().map(|shift| shift * shift).sum();
-        0.5 * (f64::from(tolerated * cost) + self.stiffness * (stretch + TETHER * shift))
+        0.5 * (f64::from(TOLERATED * cost) + self.stiffness * (stretch + TETHER * shift))
     }
 
     fn linearise(&mut self, point: &[f64], gradient: &mut [f64], mut matrix: ArrayViewMut2<'_, f64>) {
@@ -232,7 +229,7 @@ mod tests {
         let trust = wanted.mapv(|level| f32::from(level.abs() < 6.0));
         let target = Target::new(wanted.view(), trust.view(), 20.0);
         let levels = disc.as_slice().unwrap();
-        let mut problem = Bending { target: &target, levels, stiffness: 3.0, pulls: Vec::new() };
+        let mut problem = Problem { target: &target, levels, stiffness: 3.0, pulls: Vec::new() };
         let point: Vec<f64> = (0..24).map(|k| 0.8 * f64::from(k).sin()).collect();
         let mut gradient = vec![0.0; 24];
         problem.cost(&point);
