@@ -57,18 +57,15 @@ impl<T: Real> WithSimd for Multiply<'_, '_, T> {
         let strips =
             from.axis_chunks_iter(Axis(1), width).zip(to.axis_chunks_iter_mut(Axis(1), width));
         for (index, (from, to)) in strips.enumerate() {
-            let large = if direction == Direction::Forward { from.view() } else { to.view() };
+            let [large, small] = match direction {
+                Direction::Forward => [from.view(), to.view()],
+                Direction::Inverse => [to.view(), from.view()],
+            };
             let ahead = if next_slice {
-                // Memory is quickest in order, so each strip fetches one consecutive share of the next slice.
-                let share = large.as_ptr().wrapping_add(slice + index * width * (basis.length - 1));
-                Prefetcher::new(share, width as isize, basis.length)
+                Prefetcher::next_slice(small, index, width).finish();
+                Prefetcher::next_slice(large, index, width)
             } else {
-                let lines = if strip::has_whole_rows::<T, S>(large) { basis.length } else { 0 };
-                Prefetcher::new(
-                    large.as_ptr().wrapping_add(2 * width - 1),
-                    large.stride_of(Axis(0)),
-                    lines,
-                )
+                Prefetcher::next_strip(large)
             };
             match direction {
                 Direction::Forward => kernel.forward(from, to, ahead),
@@ -104,6 +101,7 @@ impl<T: Real, S: Simd> Kernel<'_, T, S> {
             let (upper, lower) = from.split_at(Axis(0), length / 2);
             let (left, right) = self.pixels.split_at_mut(length / 2);
             let (count, rest) = (left.len().min(upper.nrows()), right.len());
+            // Checking the sizes once here takes their checks out of the loop.
             assert!(
                 lower.nrows() == rest
                     && count <= rest

@@ -15,9 +15,6 @@ use crate::real::Real;
 use crate::threads;
 use axis::{AxisPlan, Direction, Pass};
 
-/// Slices are grouped to give about this many rows: enough to fill the strips, few enough to stay in cache.
-const GROUP_LINES: usize = 100;
-
 /// A plan for images.
 pub type Dct2<T> = Dct<T, Ix2>;
 
@@ -53,15 +50,8 @@ pub struct Dct<T: Real, D> {
 /// serves any plan.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch<T> {
-    /// Every slice's coefficients, before or after the transform across slices.
-    slices: Vec<T>,
-    images: ImageScratch<T>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct ImageScratch<T> {
-    /// A few slices with only their columns transformed.
-    halfway: Vec<T>,
+    /// The array with its rows cut to their harmonics, and with its slices cut too.
+    halfway: [Vec<T>; 2],
     lines: Vec<T>,
 }
 
@@ -193,94 +183,69 @@ impl<T: Real> Axes<T> {
         }
         let [slices, rows, columns] = sizes;
         Ok(Self {
-            slices: AxisPlan::new(slices.0, slices.1, rows.1 * columns.1),
             rows: AxisPlan::new(rows.0, rows.1, columns.0),
-            columns: AxisPlan::new(columns.0, columns.1, slices.0 * rows.1),
+            slices: AxisPlan::new(slices.0, slices.1, rows.1 * columns.0),
+            columns: AxisPlan::new(columns.0, columns.1, slices.1 * rows.1),
         })
     }
 
-    /// Takes a volume slice by slice, so that the large array is passed over once, in order.
+    /// The full-size pass runs down each slice's columns, where neighbouring lines fill a vector. The pass
+    /// along the rows needs a transpose, so it gets the smallest array.
     fn run(&self, direction: Direction, from: &[T], to: &mut [T], scratch: &mut Scratch<T>) {
-        let Scratch { slices, images } = scratch;
-        if self.slices.length == 1 {
-            return self.run_images(direction, from, to, 1, images);
-        }
-        let kept = self.rows.harmonics * self.columns.harmonics;
-        let slices = grown(slices, self.slices.length * kept);
+        let Scratch { halfway: [larger, smaller], lines } = scratch;
+        let (width, kept) = (self.columns.length, self.columns.harmonics);
+        let plane = self.rows.harmonics * width;
+        let is_volume = self.slices.length > 1;
+        let larger = grown(larger, self.slices.length * plane);
+        let smaller = grown(smaller, usize::from(is_volume) * self.slices.harmonics * plane);
         match direction {
             Direction::Forward => {
-                self.run_slices(direction, from, slices, images);
-                self.slices.run(
-                    Pass::new(direction, matrix(slices, kept), matrix_mut(to, kept)),
-                    &mut images.lines,
+                self.run_rows(direction, from, larger, lines);
+                if is_volume {
+                    self.slices.run(
+                        Pass::new(direction, matrix(larger, plane), matrix_mut(smaller, plane)),
+                        lines,
+                    );
+                }
+                let from = matrix(if is_volume { smaller } else { larger }, width);
+                self.columns.run(
+                    Pass::new(direction, from.t(), matrix_mut(to, kept).reversed_axes()),
+                    lines,
                 );
             }
             Direction::Inverse => {
-                self.slices.run(
-                    Pass::new(direction, matrix(from, kept), matrix_mut(slices, kept)),
-                    &mut images.lines,
+                let halfway =
+                    matrix_mut(if is_volume { &mut *smaller } else { &mut *larger }, width);
+                self.columns.run(
+                    Pass::new(direction, matrix(from, kept).t(), halfway.reversed_axes()),
+                    lines,
                 );
-                self.run_slices(direction, slices, to, images);
+                if is_volume {
+                    self.slices.run(
+                        Pass::new(direction, matrix(smaller, plane), matrix_mut(larger, plane)),
+                        lines,
+                    );
+                }
+                self.run_rows(direction, larger, to, lines);
             }
         }
     }
 
-    fn run_slices(
-        &self,
-        direction: Direction,
-        from: &[T],
-        to: &mut [T],
-        scratch: &mut ImageScratch<T>,
-    ) {
-        let count = self.slices.length;
+    fn run_rows(&self, direction: Direction, from: &[T], to: &mut [T], lines: &mut Vec<T>) {
+        let (count, width) = (self.slices.length, self.columns.length);
         let (from_size, to_size) = (from.len() / count, to.len() / count);
-        let group = GROUP_LINES.div_ceil(self.rows.harmonics);
-        let run = |from: &[T], to: &mut [T], scratch: &mut ImageScratch<T>| {
-            for (from, to) in from.chunks(group * from_size).zip(to.chunks_mut(group * to_size)) {
-                self.run_images(direction, from, to, from.len() / from_size, scratch);
+        let run = |from: &[T], to: &mut [T], lines: &mut Vec<T>| {
+            for (from, to) in from.chunks_exact(from_size).zip(to.chunks_exact_mut(to_size)) {
+                let pass = Pass::new(direction, matrix(from, width), matrix_mut(to, width));
+                self.rows.run(Pass { is_stacked: count > 1, ..pass }, lines);
             }
         };
         let piece = threads::piece_length(count, from.len().max(to.len()));
         if piece == count {
-            return run(from, to, scratch);
+            return run(from, to, lines);
         }
         let pieces = from.chunks(piece * from_size).zip(to.chunks_mut(piece * to_size));
-        threads::for_each(pieces, |(from, to)| run(from, to, &mut ImageScratch::default()));
-    }
-
-    /// Transforms `count` slices. The full-size pass runs down the columns, where neighbouring lines fill a
-    /// vector. The pass along the rows needs a transpose, so it gets the smaller array.
-    fn run_images(
-        &self,
-        direction: Direction,
-        from: &[T],
-        to: &mut [T],
-        count: usize,
-        scratch: &mut ImageScratch<T>,
-    ) {
-        let (width, kept) = (self.columns.length, self.columns.harmonics);
-        let halfway = grown(&mut scratch.halfway, count * self.rows.harmonics * width);
-        let lines = &mut scratch.lines;
-        let down_columns = |from: &[T], to: &mut [T], lines: &mut Vec<T>| {
-            for (from, to) in
-                from.chunks_exact(from.len() / count).zip(to.chunks_exact_mut(to.len() / count))
-            {
-                let pass = Pass::new(direction, matrix(from, width), matrix_mut(to, width));
-                self.rows.run(Pass { is_stacked: self.slices.length > 1, ..pass }, lines);
-            }
-        };
-        match direction {
-            Direction::Forward => {
-                down_columns(from, halfway, lines);
-                let to = matrix_mut(to, kept).reversed_axes();
-                self.columns.run(Pass::new(direction, matrix(halfway, width).t(), to), lines);
-            }
-            Direction::Inverse => {
-                let rows = matrix_mut(halfway, width).reversed_axes();
-                self.columns.run(Pass::new(direction, matrix(from, kept).t(), rows), lines);
-                down_columns(halfway, to, lines);
-            }
-        }
+        threads::for_each(pieces, |(from, to)| run(from, to, &mut Vec::new()));
     }
 }
 

@@ -1,5 +1,7 @@
 //! Asking for memory ahead of its use, so that waiting for it overlaps with multiplying.
 
+use ndarray::{ArrayView2, Axis};
+
 pub(super) const CACHE_LINE: usize = 64;
 
 /// Evenly spaced cache lines that will be needed soon. They are only hinted at, never read.
@@ -10,10 +12,33 @@ pub(super) struct Prefetcher {
 }
 
 impl Prefetcher {
-    /// `count` lines, from the one that holds `first`, `stride` values apart.
+    /// The strip to the right of `strip`, unless that is transposed, and so already read in order.
     #[inline(always)]
-    pub(super) fn new<T>(first: *const T, stride: isize, count: usize) -> Self {
-        Self { next: first.cast(), stride: stride * size_of::<T>() as isize, left: count }
+    pub(super) fn next_strip<T>(strip: ArrayView2<'_, T>) -> Self {
+        Self {
+            next: strip.as_ptr().wrapping_add(2 * strip.ncols() - 1).cast(),
+            stride: strip.stride_of(Axis(0)) * size_of::<T>() as isize,
+            left: if strip.stride_of(Axis(1)) == 1 { strip.nrows() } else { 0 },
+        }
+    }
+
+    /// The share of the next slice that falls to strip number `index`, when strips have `width` columns.
+    /// Memory is quickest in order, so a share is consecutive values, and not a strip.
+    #[inline(always)]
+    pub(super) fn next_slice<T>(strip: ArrayView2<'_, T>, index: usize, width: usize) -> Self {
+        let rows = strip.nrows();
+        let share = rows * strip.stride_of(Axis(0)) as usize + index * width * (rows - 1);
+        Self {
+            next: strip.as_ptr().wrapping_add(share).cast(),
+            stride: (width * size_of::<T>()) as isize,
+            left: rows,
+        }
+    }
+
+    /// Asks for all lines now.
+    #[inline(always)]
+    pub(super) fn finish(mut self) {
+        (0..self.left).for_each(|_| self.step());
     }
 
     /// Asks for the next line, if one is left.

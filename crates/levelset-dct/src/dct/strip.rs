@@ -45,8 +45,8 @@ pub(super) fn write_row<T: Real, S: Simd>(
 #[inline(always)]
 pub(super) fn pack<T: Real, S: Simd>(from: ArrayView2<'_, T>, rows: &mut [Row<T, S>]) {
     if has_whole_rows::<T, S>(from) {
-        for row in 0..rows.len().min(from.nrows()) {
-            rows[row] = read_row::<T, S>(from, row);
+        for (row, packed) in rows[..from.nrows()].iter_mut().enumerate() {
+            *packed = read_row::<T, S>(from, row);
         }
     } else {
         for column in 0..from.ncols().min(width::<T, S>()) {
@@ -62,8 +62,8 @@ pub(super) fn pack<T: Real, S: Simd>(from: ArrayView2<'_, T>, rows: &mut [Row<T,
 #[inline(always)]
 pub(super) fn unpack<T: Real, S: Simd>(rows: &[Row<T, S>], mut to: ArrayViewMut2<'_, T>) {
     if has_whole_rows::<T, S>(to.view()) {
-        for row in 0..rows.len().min(to.nrows()) {
-            write_row::<T, S>(&mut to, row, rows[row]);
+        for (row, packed) in rows[..to.nrows()].iter().enumerate() {
+            write_row::<T, S>(&mut to, row, *packed);
         }
     } else {
         for column in 0..to.ncols().min(width::<T, S>()) {
