@@ -3,8 +3,8 @@
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
-use crate::error::{Error, check_positive, check_range};
-use crate::moments::Moments;
+use crate::error::{Error, check_positive, check_range, check_shape};
+use crate::moments::{Moments, perimeter};
 use crate::pose::Pose;
 use crate::squash;
 
@@ -13,6 +13,9 @@ const MAX_SIDE: usize = 2048;
 
 /// A chosen grid's sides are multiples of this, which fills vectors and lets the cosine basis fold.
 const SIDE_MULTIPLE: usize = 8;
+
+/// Masks enough to know the median thickness.
+const THICKNESS_SAMPLES: usize = 32;
 
 /// The grid on which shapes are compared, and how much of each is kept. [`Descriptor::new`] checks it.
 ///
@@ -38,8 +41,12 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FrameOptions {
-    /// See [`Frame::radius`]. It is lowered if the grid would pass `max_side`. Default 19.
+    /// See [`Frame::radius`]. It is raised for thin shapes, and lowered if the grid would pass
+    /// `max_side`. Default 19.
     pub radius: f64,
+    /// The cells that a typical shape must be thick for the harmonics to follow it: see
+    /// [`radius_for`](Self::radius_for). Default 4.5.
+    pub thickness: f64,
     /// Cells left free around the farthest point of any shape. Default 5.
     pub margin: f64,
     /// Harmonics for each cell of an axis, above 0 and at most 1, so that both axes keep equal detail.
@@ -53,7 +60,14 @@ pub struct FrameOptions {
 
 impl Default for FrameOptions {
     fn default() -> Self {
-        Self { radius: 19.0, margin: 5.0, detail: 35.0 / 96.0, squash: Some(4.0), max_side: 256 }
+        Self {
+            radius: 19.0,
+            thickness: 4.5,
+            margin: 5.0,
+            detail: 35.0 / 96.0,
+            squash: Some(4.0),
+            max_side: 256,
+        }
     }
 }
 
@@ -76,7 +90,9 @@ impl Frame {
         masks: &[ArrayView2<'_, bool>],
         options: &FrameOptions,
     ) -> Result<Self, Error> {
-        Self::choose(masks, options, |_, moments| moments.pose(options.radius))
+        options.check()?;
+        let options = FrameOptions { radius: options.radius_for(masks), ..*options };
+        Self::choose(masks, &options, |_, moments| moments.pose(options.radius))
     }
 
     /// The smallest frame that clips none of `masks`, each under its pose. The poses are for
@@ -89,7 +105,8 @@ impl Frame {
         poses: &[Pose],
         options: &FrameOptions,
     ) -> Result<Self, Error> {
-        crate::error::check_shape("poses", &[masks.len()], &[poses.len()])?;
+        options.check()?;
+        check_shape("poses", &[masks.len()], &[poses.len()])?;
         poses.iter().try_for_each(Pose::check)?;
         Self::choose(masks, options, |index, _| poses[index])
     }
@@ -109,7 +126,6 @@ impl Frame {
         options: &FrameOptions,
         pose: impl Fn(usize, &Moments) -> Pose + Sync,
     ) -> Result<Self, Error> {
-        options.check()?;
         if masks.is_empty() {
             return Err(Error::NoShapes);
         }
@@ -146,6 +162,21 @@ impl Frame {
 }
 
 impl FrameOptions {
+    /// [`radius`](Self::radius), raised until the median mask is [`thickness`](Self::thickness) cells
+    /// thick, but not until cells are smaller than its pixels. A shape's thickness is twice its area over
+    /// its perimeter. Empty and full masks are passed over.
+    pub fn radius_for(&self, masks: &[ArrayView2<'_, bool>]) -> f64 {
+        let needed = |mask: &ArrayView2<'_, bool>| {
+            let moments = Moments::of(mask.view()).ok()?;
+            let pixels_thick = 2.0 * moments.area / perimeter(mask.view());
+            Some(moments.radius * (self.thickness / pixels_thick).min(1.0))
+        };
+        let sample = masks.iter().step_by(masks.len() / THICKNESS_SAMPLES + 1);
+        let mut radii: Vec<f64> = sample.filter_map(needed).collect();
+        radii.sort_by(f64::total_cmp);
+        radii.get(radii.len() / 2).map_or(self.radius, |median| median.max(self.radius))
+    }
+
     /// The farthest that a shape may reach from the centre.
     fn room(&self) -> f64 {
         self.max_side as f64 / 2.0 - self.margin
@@ -153,6 +184,7 @@ impl FrameOptions {
 
     fn check(&self) -> Result<(), Error> {
         check_positive("the radius", self.radius)?;
+        check_positive("the thickness", self.thickness)?;
         check_range(
             "the longest side",
             self.max_side as f64,

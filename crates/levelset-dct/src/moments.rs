@@ -1,6 +1,8 @@
 //! The place, size and extent of a mask, from its runs of set pixels.
 
-use ndarray::ArrayView2;
+use std::f64::consts::FRAC_PI_4;
+
+use ndarray::{ArrayView2, Zip, s};
 
 use crate::error::{Error, check_has_pixels};
 use crate::pose::Pose;
@@ -9,6 +11,7 @@ use crate::pose::Pose;
 const STRIDE: usize = 16;
 
 pub(crate) struct Moments {
+    pub(crate) area: f64,
     centroid: [f64; 2],
     /// The root mean square distance from the centroid.
     pub(crate) radius: f64,
@@ -44,7 +47,7 @@ impl Moments {
             return Err(if area == 0.0 { Error::EmptyMask } else { Error::FullMask });
         }
         let [x, y] = sums.map(|sum| sum / area);
-        Ok(Self { centroid: [x, y], radius: (squares / area - x * x - y * y).sqrt(), spans })
+        Ok(Self { area, centroid: [x, y], radius: (squares / area - x * x - y * y).sqrt(), spans })
     }
 
     pub(crate) fn pose(&self, radius: f64) -> Pose {
@@ -67,6 +70,15 @@ impl Moments {
         let half_pixel = (sin.abs() + cos.abs()) / 2.0;
         reach.map(|pixels| (pixels + half_pixel) / pose.scale)
     }
+}
+
+/// The length of the contour. Averaged over directions, a staircase is longer than its line by 4 / pi.
+pub(crate) fn perimeter(mask: ArrayView2<'_, bool>) -> f64 {
+    let steps = [mask, mask.reversed_axes()].map(|mask| {
+        let pairs = Zip::from(mask.slice(s![1.., ..])).and(mask.slice(s![..-1, ..]));
+        pairs.fold(0, |steps, a, b| steps + usize::from(a != b))
+    });
+    FRAC_PI_4 * (steps[0] + steps[1]) as f64
 }
 
 /// How many pixels at the start of `row` equal `kind`.

@@ -103,12 +103,32 @@ fn a_given_pose_undoes_turning_and_mirroring() {
 }
 
 #[test]
+fn thin_shapes_get_a_finer_grid() {
+    let ring = |inner: f64| {
+        Array2::from_shape_fn((240, 240), |(y, x)| {
+            (inner..110.0).contains(&(x as f64 - 120.0).hypot(y as f64 - 120.0))
+        })
+    };
+    let (thick, thin, options) = (ring(50.0), ring(100.0), FrameOptions::default());
+    assert_eq!(options.radius_for(&[thick.view()]), options.radius);
+    let descriptor = Descriptor::new(Frame::for_masks(&[thin.view()], &options).unwrap()).unwrap();
+    let found = descriptor.describe(thin.view()).unwrap();
+    assert_abs_diff_eq!(10.0 / found.pose.scale, options.thickness, epsilon = 0.1);
+    assert!(
+        overlap(
+            &descriptor.mask(found.coefficients.view(), &found.pose, thin.dim()).unwrap(),
+            &thin
+        ) > 0.9
+    );
+}
+
+#[test]
 fn a_chosen_frame_clips_nothing() {
-    let bar = Array2::from_shape_fn((20, 200), |(row, _)| (5..15).contains(&row));
+    let bar = Array2::from_shape_fn((40, 200), |(row, _)| (5..35).contains(&row));
     let mut speck = Array2::from_shape_fn((600, 60), |(row, column)| row < 40 && column < 40);
     speck[[599, 20]] = true;
     let frame = Frame::for_masks(&[bar.view()], &FrameOptions::default()).unwrap();
-    assert_eq!((frame.shape(), frame.radius), ((16, 80), 19.0));
+    assert_eq!((frame.shape(), frame.radius), ((24, 80), 19.0));
     let level_set = Descriptor::new(frame).unwrap().describe(bar.view()).unwrap().level_set;
     assert!(
         [level_set.row(0), level_set.column(0), level_set.column(79)]
