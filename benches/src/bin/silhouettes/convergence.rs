@@ -8,7 +8,8 @@ use crate::sets::{Set, point_error};
 use crate::{Outcome, mean, overlap, print_header, print_row};
 
 const LEVELS: [&[usize]; 3] = [&[10, 4, 2], &[10], &[2]];
-const METHODS: [(Method, &str); 2] = [(Method::Paper, "the paper's search"), (Method::Refined, "the default search")];
+const METHODS: [(Method, &str); 2] =
+    [(Method::Paper, "the paper's search"), (Method::Refined, "the default search")];
 
 /// The mean results over a set's photos.
 struct Run {
@@ -22,9 +23,11 @@ struct Run {
 pub(crate) fn report(sets: &[Set]) -> Outcome {
     let mut rows = Vec::new();
     for set in sets {
-        let models = LEVELS.map(|levels| set.train(levels)).into_iter().collect::<Outcome<Vec<_>>>()?;
+        let models =
+            LEVELS.map(|levels| set.train(levels)).into_iter().collect::<Outcome<Vec<_>>>()?;
         for (method, search) in METHODS {
-            let runs = models.iter().map(|model| run(set, model, method)).collect::<Outcome<Vec<_>>>()?;
+            let runs =
+                models.iter().map(|model| run(set, model, method)).collect::<Outcome<Vec<_>>>()?;
             rows.push((format!("{}, {search}", set.name), runs));
         }
     }
@@ -34,9 +37,19 @@ pub(crate) fn report(sets: &[Set]) -> Outcome {
             print_row(name, runs.iter().map(cell));
         }
     };
-    table("Table 1: IoU of the model's own shape, and in brackets of the final mask", "", |run| format!("{:.3} ({:.3})", run.shape, run.mask));
-    table("Table 2: processor milliseconds for a photo", "", |run| format!("{:.1}", run.milliseconds));
-    table("Gaze error", "Eyes", |run| format!("{:.1} mm, {:.2}°", run.point_error, (run.point_error / SCREEN_DISTANCE).atan().to_degrees()));
+    table("Table 1: IoU of the model's own shape, and in brackets of the final mask", "", |run| {
+        format!("{:.3} ({:.3})", run.shape, run.mask)
+    });
+    table("Table 2: processor milliseconds for a photo", "", |run| {
+        format!("{:.1}", run.milliseconds)
+    });
+    table("Gaze error", "Eyes", |run| {
+        format!(
+            "{:.1} mm, {:.2}°",
+            run.point_error,
+            (run.point_error / SCREEN_DISTANCE).atan().to_degrees()
+        )
+    });
     Ok(())
 }
 
@@ -47,7 +60,15 @@ fn run(set: &Set, model: &Model, method: Method) -> Outcome<Run> {
     let found = set.segment(model, &options)?;
     let milliseconds = 1e3 * start.elapsed().as_secs_f64() / found.len() as f64;
     let best = || found.iter().map(Found::best);
-    let accuracy = |outline: fn(&Hypothesis) -> _| mean(best().zip(&set.photos).map(|(best, photo)| overlap(&outline(best), &photo.mask)));
-    let point_error = mean(best().zip(set.truth.rows()).map(|(best, truth)| point_error(best, truth, 2)));
-    Ok(Run { shape: accuracy(Hypothesis::shape), mask: accuracy(Hypothesis::mask), milliseconds, point_error })
+    let accuracy = |outline: fn(&Hypothesis) -> _| {
+        mean(best().zip(&set.photos).map(|(best, photo)| overlap(&outline(best), &photo.mask)))
+    };
+    let point_error =
+        mean(best().zip(set.truth.rows()).map(|(best, truth)| point_error(best, truth, 2)));
+    Ok(Run {
+        shape: accuracy(Hypothesis::shape),
+        mask: accuracy(Hypothesis::mask),
+        milliseconds,
+        point_error,
+    })
 }

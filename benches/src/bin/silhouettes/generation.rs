@@ -15,19 +15,33 @@ const BAND: f32 = 3.0;
 
 pub(crate) fn report(sets: &[Set]) -> Outcome {
     let columns = ["Set", "Mean error, pixels", "Near the contour", "Mean of each shape's largest"];
-    print_header("Figure 6: a distance generated from 2-D, against the true distance to its own contour", &columns);
+    print_header(
+        "Figure 6: a distance generated from 2-D, against the true distance to its own contour",
+        &columns,
+    );
     for set in sets {
         print_row(set.name, distance_errors(set)?.map(|error| format!("{error:.2}")));
     }
     let columns = ["Set and method", "2-D", "4-D", "10-D"];
     print_header("Figure 7: IoU of generated shapes, training / unseen", &columns);
     for set in sets {
-        let (plain, squashed) = (Shapes::new(set, None)?, Shapes::new(set, FrameOptions::default().squash)?);
-        let methods: [(&str, &Shapes<'_>, Method); 3] =
-            [("PCA", &plain, by_pca), ("PCA, squashed", &squashed, by_pca), ("GP-LVM, squashed", &squashed, by_gplvm)];
+        let (plain, squashed) =
+            (Shapes::new(set, None)?, Shapes::new(set, FrameOptions::default().squash)?);
+        let methods: [(&str, &Shapes<'_>, Method); 3] = [
+            ("PCA", &plain, by_pca),
+            ("PCA, squashed", &squashed, by_pca),
+            ("GP-LVM, squashed", &squashed, by_gplvm),
+        ];
         for (name, shapes, method) in methods {
-            let cell = |dimensions| shapes.accuracy(method, dimensions).map(|[seen, unseen]| format!("{seen:.3} / {unseen:.3}"));
-            print_row(&format!("{}, {name}", set.name), DIMENSIONS.map(cell).into_iter().collect::<Outcome<Vec<_>>>()?);
+            let cell = |dimensions| {
+                shapes
+                    .accuracy(method, dimensions)
+                    .map(|[seen, unseen]| format!("{seen:.3} / {unseen:.3}"))
+            };
+            print_row(
+                &format!("{}, {name}", set.name),
+                DIMENSIONS.map(cell).into_iter().collect::<Outcome<Vec<_>>>()?,
+            );
         }
     }
     Ok(())
@@ -41,7 +55,10 @@ fn by_pca(rows: [ArrayView2<'_, f64>; 2], dimensions: usize) -> Outcome<[Array2<
     Ok(rows.map(|rows| pca.reconstruct(pca.project(rows).view())))
 }
 
-fn by_gplvm([seen, unseen]: [ArrayView2<'_, f64>; 2], dimensions: usize) -> Outcome<[Array2<f64>; 2]> {
+fn by_gplvm(
+    [seen, unseen]: [ArrayView2<'_, f64>; 2],
+    dimensions: usize,
+) -> Outcome<[Array2<f64>; 2]> {
     let model = Gplvm::fit(seen, &Options::new(dimensions))?;
     Ok([model.decode(model.latents())?.mean, model.decode(model.encode(unseen)?.view())?.mean])
 }
@@ -62,12 +79,24 @@ impl<'a> Shapes<'a> {
     fn new(set: &'a Set, squash: Option<f64>) -> Outcome<Self> {
         let mut options = FrameOptions::default();
         options.squash = squash;
-        let descriptor = Descriptor::new(Frame::for_masks(&set.masks.iter().map(|mask| mask.view()).collect::<Vec<_>>(), &options)?)?;
+        let descriptor = Descriptor::new(Frame::for_masks(
+            &set.masks.iter().map(|mask| mask.view()).collect::<Vec<_>>(),
+            &options,
+        )?)?;
         let group = |masks: &'a [Array2<bool>]| -> Outcome<_> {
-            let described = masks.iter().map(|mask| descriptor.describe(mask.view())).collect::<Result<Vec<_>, _>>()?;
+            let described = masks
+                .iter()
+                .map(|mask| descriptor.describe(mask.view()))
+                .collect::<Result<Vec<_>, _>>()?;
             let rows: Vec<_> = described.iter().map(|shape| shape.coefficients.flatten()).collect();
-            let coefficients = stack(Axis(0), &rows.iter().map(|row| row.view()).collect::<Vec<_>>())?.mapv(f64::from);
-            Ok(Group { masks, poses: described.iter().map(|shape| shape.pose).collect(), coefficients })
+            let coefficients =
+                stack(Axis(0), &rows.iter().map(|row| row.view()).collect::<Vec<_>>())?
+                    .mapv(f64::from);
+            Ok(Group {
+                masks,
+                poses: described.iter().map(|shape| shape.pose).collect(),
+                coefficients,
+            })
         };
         let groups = [group(&set.masks)?, group(&set.unseen)?];
         Ok(Self { descriptor, groups })
@@ -78,15 +107,22 @@ impl<'a> Shapes<'a> {
     }
 
     fn coefficients(&self, row: ArrayView1<'_, f64>) -> Outcome<Array2<f32>> {
-        Ok(row.mapv(|value| value as f32).into_shape_with_order(self.descriptor.frame().harmonics)?)
+        Ok(row
+            .mapv(|value| value as f32)
+            .into_shape_with_order(self.descriptor.frame().harmonics)?)
     }
 
     /// The mean IoU with the original masks, at their own size.
     fn accuracy(&self, method: Method, dimensions: usize) -> Outcome<[f64; 2]> {
         let mut overlaps = [Vec::new(), Vec::new()];
-        for ((group, generated), overlaps) in self.groups.iter().zip(self.generate(method, dimensions)?).zip(&mut overlaps) {
+        for ((group, generated), overlaps) in
+            self.groups.iter().zip(self.generate(method, dimensions)?).zip(&mut overlaps)
+        {
             for ((mask, pose), row) in group.masks.iter().zip(&group.poses).zip(generated.rows()) {
-                overlaps.push(overlap(mask, &self.descriptor.mask(self.coefficients(row)?.view(), pose, mask.dim())?));
+                overlaps.push(overlap(
+                    mask,
+                    &self.descriptor.mask(self.coefficients(row)?.view(), pose, mask.dim())?,
+                ));
             }
         }
         Ok(overlaps.map(mean))
@@ -102,8 +138,16 @@ fn distance_errors(set: &Set) -> Outcome<[f64; 3]> {
         let level_set = shapes.descriptor.dct().inverse(shapes.coefficients(row)?.view())?;
         let exact: Array2<f32> = signed_distance(level_set.mapv(|level| level > 0.0).view())?;
         let pixels = (&level_set - &exact).mapv(|cells| pose.scale * f64::from(cells.abs()));
-        let in_band = pixels.iter().zip(&exact).filter(|(_, distance)| distance.abs() < BAND).map(|(&error, _)| error);
-        errors.push([mean(pixels.iter().copied()), mean(in_band), pixels.fold(0.0, |a, &b| b.max(a))]);
+        let in_band = pixels
+            .iter()
+            .zip(&exact)
+            .filter(|(_, distance)| distance.abs() < BAND)
+            .map(|(&error, _)| error);
+        errors.push([
+            mean(pixels.iter().copied()),
+            mean(in_band),
+            pixels.fold(0.0, |a, &b| b.max(a)),
+        ]);
     }
     Ok([0, 1, 2].map(|kind| mean(errors.iter().map(|errors| errors[kind]))))
 }

@@ -33,12 +33,15 @@ fn main() -> Outcome {
 
 /// Intersection over union.
 fn overlap(a: &Array2<bool>, b: &Array2<bool>) -> f64 {
-    let (both, either) = Zip::from(a).and(b).fold((0, 0), |(both, either), &a, &b| (both + u32::from(a & b), either + u32::from(a | b)));
+    let (both, either) = Zip::from(a).and(b).fold((0, 0), |(both, either), &a, &b| {
+        (both + u32::from(a & b), either + u32::from(a | b))
+    });
     f64::from(both) / f64::from(either)
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 
