@@ -20,7 +20,7 @@ def flower(shape: tuple[int, ...]) -> Array:
     places = np.stack(np.meshgrid(*(np.linspace(-1, 1, length) for length in shape), indexing="ij"))
     petals = np.cos(5 * np.angle(places[1] + 1j * places[0]))
     radius = np.linalg.norm(places, axis=0)
-    return np.asarray((0.12 < radius) & (radius < 0.6 + 0.15 * petals))
+    return np.asarray((radius > 0.12) & (radius < 0.6 + 0.15 * petals))
 
 
 def label(shape: tuple[int, ...]) -> str:

@@ -2,4 +2,5 @@
 
 #![cfg(test)]
 
+mod cars;
 mod model_files;
