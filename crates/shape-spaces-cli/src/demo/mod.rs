@@ -74,8 +74,11 @@ fn print_accuracy(cases: &[Case], masks: &[Array2<bool>], results: &Path) -> Res
     let table = Table::read(results)?;
     let rank = table.find(&["rank"]).ok_or("the results have no ranks")?;
     let best_rows: Vec<_> = (0..table.len()).filter(|&row| table.text(row, rank) == "1").collect();
-    let mut rows =
-        vec![["", "photos", "IoU", "IoU of all that shows", "joint error, cm"].map(String::from).to_vec()];
+    let mut rows = vec![
+        ["", "photos", "IoU", "IoU of all that shows", "joint error, cm"]
+            .map(String::from)
+            .to_vec(),
+    ];
     for (title, occluded) in [("cluttered", false), ("cluttered and occluded", true)] {
         let mut figures = Vec::new();
         for ((case, mask), &row) in cases
