@@ -1,4 +1,4 @@
-//! Tests that span the crates, through the facade alone.
+//! Tests that span the crates.
 
 #![cfg(test)]
 
