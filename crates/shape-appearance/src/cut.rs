@@ -11,9 +11,9 @@ use crate::error::{Error, check_size};
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct CutOptions {
-    /// The cost everywhere. Default 0.3.
+    /// The cost everywhere. Default 0.1.
     pub smoothness: f32,
-    /// The further cost where the image has no edge. Default 6.
+    /// The further cost where the image has no edge. Default 5.
     pub edge_weight: f32,
     /// Solver steps. Evidence spreads by less than a pixel a step. Default 30.
     pub steps: usize,
@@ -21,7 +21,7 @@ pub struct CutOptions {
 
 impl Default for CutOptions {
     fn default() -> Self {
-        Self { smoothness: 0.3, edge_weight: 6.0, steps: 30 }
+        Self { smoothness: 0.1, edge_weight: 5.0, steps: 30 }
     }
 }
 

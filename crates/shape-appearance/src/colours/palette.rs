@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crate::knob;
+
 
 /// Levels of each channel in the bins that the palette is built from.
 const LEVELS: usize = 32;
+/// The weight of brightness beside hue. Shading changes it within one surface.
+const BRIGHTNESS: f32 = 0.25;
 
 /// The pixels of one bin.
 struct Bin {
@@ -34,9 +36,9 @@ pub(super) fn quantise(pixels: &[f32], channels: usize, size: usize) -> (Vec<u8>
     let mut counts = vec![0_u32; LEVELS.pow(3)];
     indices.iter().for_each(|&index| counts[usize::from(index)] += 1);
     let occupied = counts.iter().enumerate().filter(|(_, count)| **count > 0);
-    let (gamma, luma) = (knob("GAMMA", 6.0), knob("LUMA", 0.25));
+    
     let mut bins: Vec<Bin> = occupied
-        .map(|(index, &count)| Bin { index, count: count as f32, colour: colour_of(index, gamma, luma) })
+        .map(|(index, &count)| Bin { index, count: count as f32, colour: colour_of(index) })
         .collect();
 
     let mut clusters = vec![Cluster::new(&bins, 0..bins.len())];
@@ -56,10 +58,10 @@ pub(super) fn quantise(pixels: &[f32], channels: usize, size: usize) -> (Vec<u8>
 }
 
 /// Brightness and two colour differences, after a curve that opens up the shadows.
-fn colour_of(index: usize, gamma: f32, luma: f32) -> [f32; 3] {
+fn colour_of(index: usize) -> [f32; 3] {
     let [r, g, b] = [index / LEVELS / LEVELS, index / LEVELS % LEVELS, index % LEVELS]
-        .map(|level| ((level as f32 + gamma / 8.0) / LEVELS as f32).sqrt());
-    [luma * (r + g + b) / 1.732, (r - g) / 1.414, (r + g - 2.0 * b) / 2.449]
+        .map(|level| ((level as f32 + 0.75) / LEVELS as f32).sqrt());
+    [BRIGHTNESS * (r + g + b) / 1.732, (r - g) / 1.414, (r + g - 2.0 * b) / 2.449]
 }
 
 impl Cluster {

@@ -7,7 +7,7 @@ mod stored;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use shape_numerics::matmul;
 
-use crate::{Error, Window, knob};
+use crate::{Error, Window};
 #[cfg(feature = "serde")]
 pub use stored::StoredSilhouettes;
 
@@ -27,6 +27,8 @@ const MOVES: [[i8; 4]; 9] = [
     [-1, 0, 1, 0],
     [0, -1, 0, 1],
 ];
+/// The best matches that make up a consensus.
+const VOTES: usize = 24;
 /// In box sizes.
 const NUDGE: f64 = 0.04;
 /// What a match loses for each squared log-ratio by which it stretches its mask, in log-odds over
@@ -103,7 +105,7 @@ impl Silhouettes {
                 (score - STRETCH_COST * (self.aspects[mask] - aspects[moved]).powi(2), moved, mask)
             })
             .collect();
-        let votes = (knob("K", 24.0) as usize).min(self.aspects.len());
+        let votes = VOTES.min(self.aspects.len());
         matches.select_nth_unstable_by(votes, |a, b| b.0.total_cmp(&a.0));
 
         let mut sums = Array2::zeros(seen.dim());

@@ -46,6 +46,20 @@ impl Model {
         self.widened(best.expect("correlation gives at least one box"))
     }
 
+    /// The search in a box that a caller drew, which may be far too loose or around a turned object.
+    pub(super) fn boxed(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
+        let first = self.in_box(photo, region)?;
+        let whole = Window::whole(first.view.photo_size);
+        let second = if region.overlap(&whole) > 0.99 {
+            self.anywhere(photo, None)?
+        } else if first.bounds().is_some_and(|seen| seen.overlap(region) < knob("LOOSE", 0.65).into()) {
+            self.in_box(photo, &self.drawn_in(photo, *region)?)?
+        } else {
+            return self.widened(first);
+        };
+        self.widened(if second.confidence > first.confidence { second } else { first })
+    }
+
     /// The log-odds of the object all over an image: by the learned appearance, on the whole and on
     /// overlapping tiles; or else by how much rarer a colour is at the border than within.
     fn stands_out(&self, view: &View) -> Result<Array2<f32>, Error> {

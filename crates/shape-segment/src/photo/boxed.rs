@@ -35,16 +35,18 @@ impl Model {
             let level = appearance.log_odds(view.image.view(), &view.region, Prior::Boxed)?;
             return Ok(Guess { level, source: Source::Learned });
         }
-        let mut chance = silhouettes.mean(&view.region, view.size())?;
-        let (mut level, mut consensus) = Default::default();
-        for _ in 0..knob("ROUNDS", 3.0) as usize {
-            let odds = view.colour_odds(&chance)?;
+        let coarse = View::new(view.image.view(), &view.region, knob("GPIX", 12_000.0).into())?;
+        let mut chance = silhouettes.mean(&coarse.region, coarse.size())?;
+        let (mut level, mut consensus): (Array2<f32>, Array2<f32>) = Default::default();
+        for _ in 0..knob("ROUNDS", 4.0) as usize {
+            let odds = coarse.colour_odds(&chance)?;
             let most = knob("CL", 2.0);
-            consensus = silhouettes.consensus(odds.mapv(|odds| odds.clamp(-most, most)).view(), &view.region)?;
-            level = view.cut(&(odds + level_of(&consensus)), knob("CS0", 20.0) as usize)?;
+            consensus = silhouettes.consensus(odds.mapv(|odds| odds.clamp(-most, most)).view(), &coarse.region)?;
+            level = coarse.cut_by(&(odds + level_of(&consensus)), knob("CS0", 20.0) as usize, knob("EW0", 4.0))?;
             chance = blend(&level, &consensus);
         }
-        Ok(Guess { level, source: Source::Consensus(consensus) })
+        let fine = Window::whole(view.size()).within(&coarse.window);
+        Ok(Guess { level: fine.crop_map(level.view())?, source: Source::Consensus(fine.crop_map(consensus.view())?) })
     }
 
     /// The upright pose of what a level shows, or of the box if it shows nothing.

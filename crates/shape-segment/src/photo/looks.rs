@@ -6,7 +6,7 @@ use crate::{Error, Examples, Observer, TrainOptions};
 
 /// The most masks that are kept as templates for a box.
 const MOST_SILHOUETTES: usize = 400;
-/// The most photos that the appearance learns from. Its training sees each some twenty times.
+/// The most photos that the appearance learns from. Its training sees each sixteen times.
 const MOST_PHOTOS: usize = 600;
 
 #[derive(Debug, Clone)]

@@ -52,7 +52,7 @@ impl Model {
         };
         let sighting = match (start, memory) {
             _ if options.method == Method::Paper => self.by_histograms(photo, &region)?,
-            (Start::Box(_), _) => self.widened(self.in_box(photo, &region)?)?,
+            (Start::Box(_), _) => self.boxed(photo, &region)?,
             (_, Some(memory)) => self.track(photo, memory)?,
             _ => self.anywhere(photo, None)?,
         };
@@ -78,10 +78,15 @@ impl Model {
             }
             _ => None,
         };
+        let mut fitter = Fitter::new(self, sighting.combined().view(), BEYOND, &fit.pose)?;
+        if options.method == Method::Refined {
+            // These searches start from a fit, and the final mask does not depend on them.
+            (fitter.options.steps, fitter.options.coarse_steps, fitter.options.closing_steps) = (1, 1, 1);
+        }
         let scene = Scene {
             window: view.window,
             size: view.photo_size,
-            fitter: &Fitter::new(self, sighting.combined().view(), BEYOND, &fit.pose)?,
+            fitter: &fitter,
             latent: fit.latent.clone(),
             orientation: if sighting.turned { fit.pose } else { Pose { angle: 0.0, ..fit.pose } },
             best,

@@ -41,7 +41,9 @@ pub(super) enum Source {
 impl Model {
     pub(super) fn fit_level(&self, level: &Array2<f32>, pose: &Pose, latent: ndarray::ArrayView1<'_, f64>) -> Result<ShapeFit, Error> {
         let most = knob("FC", 3.0);
-        Fitter::new(self, level.mapv(|level| level.clamp(-most, most)).view(), BEYOND, pose)?.refine(latent)
+        let mut fitter = Fitter::new(self, level.mapv(|level| level.clamp(-most, most)).view(), BEYOND, pose)?;
+        (fitter.options.steps, fitter.options.closing_steps) = (knob("FST", 3.0) as usize, 0);
+        fitter.refine(latent)
     }
 
     /// Looks at the photo again, given a shape fitted to the guess, and cuts the contour.

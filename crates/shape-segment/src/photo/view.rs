@@ -32,11 +32,11 @@ pub(super) struct View {
 impl View {
     /// Of about `samples` samples, or the photo's own pixels if those are fewer. Some of `region`
     /// must lie in the photo.
-    pub(super) fn new(photo: ArrayView3<'_, u8>, region: &Window, samples: f64) -> Result<Self, Error> {
+    pub(super) fn new<T: Copy + Into<f32>>(photo: ArrayView3<'_, T>, region: &Window, samples: f64) -> Result<Self, Error> {
         let photo_size = (photo.dim().0, photo.dim().1);
         let around = region.grown(knob("MARGIN", 0.12).into()).clipped(photo_size);
         let area = around.width * around.height;
-        let step = (area / area.clamp(FEWEST_SAMPLES, samples)).sqrt();
+        let step = (area / area.max(FEWEST_SAMPLES).min(samples)).sqrt();
         let [columns, rows] = [around.width, around.height].map(|extent| (extent / step).ceil());
         // On a pixel's edge, so that a step of 1 does not blur.
         let [left, top] = [around.left, around.top].map(|edge| (edge + 0.5).floor() - 0.5);
@@ -58,7 +58,8 @@ impl View {
     /// What the colours say, once they are counted under a chance of each sample's being the object.
     pub(super) fn colour_odds(&self, chance: &Array2<f32>) -> Result<Array2<f32>, Error> {
         // Squared, so that doubtful samples count towards neither side.
-        let (object, background) = (chance.pow2(), chance.mapv(|chance| (1.0 - chance).powi(2)));
+        let fp = knob("FP", 0.0);
+ let (object, background) = (chance.mapv(|c| c * (c + fp * (1.0 - c))), chance.mapv(|chance| (1.0 - chance).powi(2)));
         let mut odds = self.colours.log_odds(object.view(), background.view())?;
         // A thin object has few colours, which would claim too much of a wide background.
         let share = chance.sum() / chance.len() as f32;
@@ -88,10 +89,11 @@ impl View {
     }
 
     /// The level after the cut along edges.
-    pub(super) fn cut(&self, level: &Array2<f32>, steps: usize) -> Result<Array2<f32>, Error> {
+    pub(super) fn cut(&self, level: &Array2<f32>, steps: usize) -> Result<Array2<f32>, Error> { self.cut_by(level, steps, knob("EW", 6.0)) }
+    pub(super) fn cut_by(&self, level: &Array2<f32>, steps: usize, weight: f32) -> Result<Array2<f32>, Error> {
         let mut options = CutOptions::default();
         options.steps = steps;
-        options.edge_weight = knob("EW", 6.0);
+        options.edge_weight = weight;
         options.smoothness = knob("SM", 0.1);
         Ok(cut(self.image.view(), level.view(), &options)?)
     }
