@@ -1,52 +1,91 @@
 //! The search in a box.
 
-use bibby_reid_energy::Histograms;
-use ndarray::{Array2, ArrayView3};
-use shape_appearance::{Prior, Window, knob};
+use ndarray::{Array2, ArrayView3, s};
+use shape_appearance::{Prior, Window};
 
-use super::sighting::{Guess, Sighting, Source, blend, confidence};
-use super::view::{BEYOND, View, chance_of, level_of};
+use super::confidence::confidence;
+use super::maps::{CLEAR, MATCHED, blend, bounded, chance_of, level_of};
+use super::sighting::{Guess, Sighting, Source};
+use super::view::{BEYOND, View};
 use crate::scan::Reach;
 use crate::{Error, Model, Pose};
 
-/// Samples in the working image.
-const SAMPLES: f64 = 40_000.0;
+/// Samples in the working image, and in the smaller one on which colours and masks take turns.
+const SAMPLES: f64 = 32_000.0;
+const COARSE_SAMPLES: f64 = 16_000.0;
+/// Those turns.
+const ROUNDS: usize = 4;
+/// By what share a mirror image must match better to be preferred.
+const MIRROR_MARGIN: f32 = 0.25;
+/// A box that overlaps its object's by less than this is drawn in and searched again.
+const TOO_LOOSE: f64 = 0.6;
 
 impl Model {
-    /// With the object taken to stand as in the training masks.
+    /// In a box that a caller drew, which may be far too loose or around a turned object.
+    pub(super) fn boxed(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
+        let first = self.in_box(photo, region)?;
+        let second = if region.overlap(&Window::whole(first.view.photo_size)) > 0.99 {
+            self.anywhere(photo, None)?
+        } else if let Some(seen) = first.bounds().filter(|seen| seen.overlap(region) < TOO_LOOSE) {
+            self.in_box(photo, &self.drawn_in(photo, seen.grown(0.05))?)?
+        } else {
+            return self.widened(first);
+        };
+        self.widened(if second.confidence > first.confidence { second } else { first })
+    }
+
+    /// With the object taken to stand as in the training masks, or as their mirror image.
     pub(super) fn in_box(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
-        let view = View::new(photo, region, knob("PIX", SAMPLES as f32).into())?;
+        let view = View::new(photo, region, SAMPLES)?;
         let guess = self.guess(&view)?;
-        let (around, clear) = (self.pose_of(&view, &guess.level), guess.level.mapv(|level| level.clamp(-2.0, 2.0)));
-        let reach = Reach { steps: 1, stride: 1, scales: [1.0, 1.1], sizes: 2, rough: true };
-        let start = match self.aligned {
-            true => self.templates.scan_orientations(clear.view(), BEYOND, &around, &reach, None)?[0],
-            false => self.templates.scan(clear.view(), BEYOND, &around, &reach)?[0],
+        let (around, map) = (self.pose_of(&view, &guess.level), bounded(&guess.level, MATCHED));
+        let reach = Reach { steps: 1, stride: 1, scales: [1.03; 2], sizes: 1, rough: true };
+        let start = if self.aligned {
+            self.templates.scan_orientations(map.view(), BEYOND, &around, &reach, None)?[0]
+        } else {
+            let scan = |mirrored| self.templates.scan(map.view(), BEYOND, &Pose { mirrored, ..around }, &reach);
+            let (plain, mirrored) = (scan(false)?[0], scan(true)?[0]);
+            if is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN) { mirrored } else { plain }
         };
         let fit = self.fit_level(&guess.level, &start.pose, self.latent_of(start.example).view())?;
         self.settle(view, guess, fit, self.aligned)
     }
 
-    /// The learned appearance's first look. Without one, rounds between colours and the training
-    /// masks that match them, starting from the mean mask.
+    /// The learned appearance's first look. Without one, rounds between the colours and the
+    /// training masks that match them.
     pub(super) fn guess(&self, view: &View) -> Result<Guess, Error> {
-        let silhouettes = &self.looks.silhouettes;
-        if let Some(appearance) = self.looks.appearance.as_ref() {
+        if let Some(appearance) = &self.looks.appearance {
             let level = appearance.log_odds(view.image.view(), &view.region, Prior::Boxed)?;
             return Ok(Guess { level, source: Source::Learned });
         }
-        let coarse = View::new(view.image.view(), &view.region, knob("GPIX", 12_000.0).into())?;
-        let mut chance = silhouettes.mean(&coarse.region, coarse.size())?;
-        let (mut level, mut consensus): (Array2<f32>, Array2<f32>) = Default::default();
-        for _ in 0..knob("ROUNDS", 4.0) as usize {
-            let odds = coarse.colour_odds(&chance)?;
-            let most = knob("CL", 2.0);
-            consensus = silhouettes.consensus(odds.mapv(|odds| odds.clamp(-most, most)).view(), &coarse.region)?;
-            level = coarse.cut_by(&(odds + level_of(&consensus)), knob("CS0", 20.0) as usize, knob("EW0", 4.0))?;
-            chance = blend(&level, &consensus);
+        let coarse = View::new(view.image.view(), &view.region, COARSE_SAMPLES)?;
+        let (plain, mirrored) = (self.round(&coarse, false, None)?, self.round(&coarse, true, None)?);
+        let is_mirrored = is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN);
+        let mut round = if is_mirrored { mirrored } else { plain };
+        let cut = |round: &Round| coarse.cut(&(level_of(&round.consensus) + &round.odds));
+        for _ in 1..ROUNDS {
+            round = self.round(&coarse, is_mirrored, Some(blend(&cut(&round)?, &round.consensus)))?;
         }
         let fine = Window::whole(view.size()).within(&coarse.window);
-        Ok(Guess { level: fine.crop_map(level.view())?, source: Source::Consensus(fine.crop_map(consensus.view())?) })
+        let source = Source::Consensus(fine.crop_map(round.consensus.view())?);
+        Ok(Guess { level: fine.crop_map(cut(&round)?.view())?, source })
+    }
+
+    /// Counts the colours under `chance`, or at first under the mean mask, and matches masks to them.
+    fn round(&self, view: &View, mirrored: bool, chance: Option<Array2<f32>>) -> Result<Round, Error> {
+        let (silhouettes, mut region) = (&self.looks.silhouettes, view.region);
+        if mirrored {
+            region.left = view.size().1 as f64 - 1.0 - region.left - region.width;
+        }
+        let facing = |map: Array2<f32>| if mirrored { map.slice(s![.., ..;-1]).as_standard_layout().into_owned() } else { map };
+        let chance = match chance {
+            Some(chance) => chance,
+            None => facing(silhouettes.mean(&region, view.size())?),
+        };
+        let odds = view.colour_odds(&chance)?;
+        let consensus = facing(silhouettes.consensus(facing(bounded(&odds, MATCHED)).view(), &region)?);
+        let score = (bounded(&odds, MATCHED) * &consensus).sum();
+        Ok(Round { odds, consensus, score })
     }
 
     /// The upright pose of what a level shows, or of the box if it shows nothing.
@@ -59,30 +98,31 @@ impl Model {
         })
     }
 
-    /// The paper's method: one pair of histograms, and the latent spaces' shape from their centre.
+    /// The paper's method: one pair of histograms, and a search from the latent space's centre.
     pub(super) fn by_histograms(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
-        const ROUNDS: usize = 3;
         let view = View::new(photo, region, SAMPLES)?;
-        let mean = self.looks.silhouettes.mean(&view.region, view.size())?;
-        let mut evidence = histograms(&view, &mean)?.log_odds(view.image.view())?;
-        let mut fit = self.fit_level(&evidence, &self.pose_of(&view, &(mean - 0.5)), self.central_latent().view())?;
-        for _ in 1..ROUNDS {
-            let shape = view.shape(fit.level_set.view(), &fit.pose)?;
-            evidence = histograms(&view, &chance_of(&shape, 1.0))?.log_odds(view.image.view())?;
+        let mut shape = self.looks.silhouettes.mean(&view.region, view.size())? * 2.0 - 1.0;
+        let odds = |shape: &Array2<f32>| Ok::<_, Error>(view.histograms(&chance_of(shape, 1.0))?.log_odds(view.image.view())?);
+        let mut evidence = odds(&shape)?;
+        let mut fit = self.fit_level(&evidence, &self.pose_of(&view, &shape), self.central_latent().view())?;
+        for _ in 0..ROUNDS {
             fit = self.fit_level(&evidence, &fit.pose, fit.latent.view())?;
+            shape = view.shape(fit.level_set.view(), &fit.pose)?;
+            evidence = odds(&shape)?;
         }
-        let shape = view.shape(fit.level_set.view(), &fit.pose)?;
-        let level = view.cut(&(&evidence + level_of(&chance_of(&shape, 3.0))), 30)?;
-        let confidence = confidence(&view, &evidence, &level, &shape);
+        let level = view.cut(&(level_of(&chance_of(&shape, CLEAR)) + &evidence))?;
+        let confidence = confidence(&view.image, &evidence, &level, &shape);
         Ok(Sighting { view, evidence, level, fit, turned: false, confidence })
     }
 }
 
-/// The paper's colour models, under a chance of each sample's being the object.
-pub(super) fn histograms(view: &View, chance: &Array2<f32>) -> Result<Histograms, Error> {
-    /// Keeps a region from being empty.
-    const TRACE: f32 = 1e-6;
-    let object = chance.mapv(|chance| chance.powi(2) + TRACE);
-    let background = chance.mapv(|chance| (1.0 - chance).powi(2) + TRACE);
-    Ok(Histograms::new(view.image.view(), object.view(), background.view())?)
+struct Round {
+    odds: Array2<f32>,
+    consensus: Array2<f32>,
+    /// The log-odds that the consensus gathers.
+    score: f32,
+}
+
+pub(super) fn is_clearly_better(score: f32, than: f32, margin: f32) -> bool {
+    score - than > margin * than.abs()
 }

@@ -5,18 +5,21 @@
 
 mod anywhere;
 mod boxed;
+mod confidence;
 mod following;
 mod looks;
+mod maps;
 mod sighting;
 mod start;
 #[cfg(test)]
 mod tests;
+mod turned;
 mod view;
 
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, ArrayView3};
-use shape_appearance::Window;
+
 
 use crate::found::Outline;
 use crate::hypotheses::{Finished, Scene};
@@ -27,6 +30,7 @@ pub(crate) use following::Memory;
 pub(crate) use looks::Looks;
 #[cfg(feature = "serde")]
 pub(crate) use looks::StoredLooks;
+use maps::{CLEAR, bounded};
 use sighting::Sighting;
 pub use start::{Rect, Start};
 use view::BEYOND;
@@ -46,18 +50,20 @@ impl Model {
             Start::Box(rect) => rect.region(size)?,
             _ => Rect::whole(size).region(size)?,
         };
-        let memory = match start {
-            Start::Previous(found) => found.memory.as_ref().filter(|memory| memory.suits(self, photo)),
-            _ => None,
-        };
+        let previous = if let Start::Previous(found) = start { found.memory.as_ref() } else { None };
+        let memory = previous.filter(|memory| memory.suits(photo));
+        let mut options = *options;
         let sighting = match (start, memory) {
             _ if options.method == Method::Paper => self.by_histograms(photo, &region)?,
             (Start::Box(_), _) => self.boxed(photo, &region)?,
-            (_, Some(memory)) => self.track(photo, memory)?,
-            _ => self.anywhere(photo, None)?,
+            (_, Some(memory)) => {
+                options.hypotheses = 1;
+                self.track(photo, memory)?
+            }
+            _ => self.widened(self.anywhere(photo, None)?)?,
         };
-        let mut found = self.ranked(&sighting, options)?;
-        found.memory = Memory::after(memory, &sighting)?;
+        let mut found = self.ranked(&sighting, &options)?;
+        found.memory = Memory::after(memory, sighting);
         Ok(found)
     }
 
@@ -70,18 +76,20 @@ impl Model {
             let pose = in_input(&view.window, &centred(level.dim()));
             Finished { outline: Outline::Field(Arc::new(level), pose, view.photo_size), working, filled_share }
         };
-        let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| Ok(finished(sighting.alternative(level_set, pose)?));
+        // Another hypothesis's shape decides wherever the first was in doubt.
+ let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| Ok(finished(view.shape(level_set, pose)? + &sighting.level));
         let best = finished(sighting.level.clone());
         let resemblance = match &self.looks.appearance {
-            Some(appearance) if self.readout.is_some() && sighting.is_familiar(self) && Window::around(best.working.view()).is_some() => {
+            // The training photos show the parameters of objects that stand as they do.
+ Some(appearance) if self.readout.is_some() && !sighting.turned && !fit.pose.mirrored && best.working.iter().any(|&inside| inside) => {
                 Some(appearance.resemblance(view.image.view(), best.working.view())?.to_vec())
             }
             _ => None,
         };
-        let mut fitter = Fitter::new(self, sighting.combined().view(), BEYOND, &fit.pose)?;
+        let mut fitter = Fitter::new(self, bounded(&sighting.level, CLEAR).view(), BEYOND, &fit.pose)?;
         if options.method == Method::Refined {
             // These searches start from a fit, and the final mask does not depend on them.
-            (fitter.options.steps, fitter.options.coarse_steps, fitter.options.closing_steps) = (1, 1, 1);
+            (fitter.options.steps, fitter.options.coarse_steps, fitter.options.closing_steps) = (1, 0, 0);
         }
         let scene = Scene {
             window: view.window,

@@ -28,7 +28,8 @@ pub enum Start<'a> {
     /// looser box takes longer.
     Box(Rect),
     /// Near where it was in the previous frame of a video, and anywhere if it is not there. Pass on
-    /// every frame's result, however low its confidence: it remembers the object's colours.
+    /// every frame's result, however low its confidence: it remembers the object's colours. A frame
+    /// that is followed this way gets one hypothesis.
     Previous(&'a Found),
     /// Anywhere. It should span at least an eighth of the photo's longer side.
     Anywhere,

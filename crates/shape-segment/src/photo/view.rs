@@ -1,11 +1,11 @@
 //! The working image, and the steps that turn its colours and edges into maps.
-//!
-//! A *level* is a map of log-odds, positive on the object. A *chance* runs from 0 to 1.
 
+
+use bibby_reid_energy::Histograms;
 use levelset_dct::{Border, Pose};
 use ndarray::{Array2, Array3, ArrayView2, ArrayView3, s};
-use shape_appearance::{CutOptions, LocalColours, Window, cut, knob};
-use shape_numerics::ln_in_place;
+use shape_appearance::{CutOptions, LocalColours, Window, cut};
+
 
 use crate::Error;
 use crate::placing::on_image;
@@ -16,6 +16,18 @@ pub(super) const BEYOND: f32 = -1.0;
 const OUTSIDE: f32 = -6.0;
 /// A small box is enlarged to this many samples, so that smoothing does not erase its object.
 const FEWEST_SAMPLES: f64 = 6_000.0;
+/// Under this many samples, parts are few samples wide and the cut is lighter.
+const SMALL_VIEW: usize = 20_000;
+/// The background that a view takes in beyond each side of its box, in box sizes.
+const MARGIN: f64 = 0.12;
+/// How far the object may reach out of its box, in box sizes.
+const OVERHANG: f64 = 0.02;
+/// The largest log-odds that a colour can give.
+const COLOUR_CERTAINTY: f32 = 4.0;
+/// A thin object's few colours would claim too much of a wide background. Their log-odds are
+/// shifted by this weight times the logarithm of the object's share of the view over the neutral one.
+const AREA_WEIGHT: f32 = 0.6;
+const NEUTRAL_SHARE: f32 = 0.4;
 
 /// The part of a photo around a box, in square samples.
 #[derive(Clone)]
@@ -34,7 +46,7 @@ impl View {
     /// must lie in the photo.
     pub(super) fn new<T: Copy + Into<f32>>(photo: ArrayView3<'_, T>, region: &Window, samples: f64) -> Result<Self, Error> {
         let photo_size = (photo.dim().0, photo.dim().1);
-        let around = region.grown(knob("MARGIN", 0.12).into()).clipped(photo_size);
+        let around = region.grown(MARGIN).clipped(photo_size);
         let area = around.width * around.height;
         let step = (area / area.max(FEWEST_SAMPLES).min(samples)).sqrt();
         let [columns, rows] = [around.width, around.height].map(|extent| (extent / step).ceil());
@@ -58,20 +70,25 @@ impl View {
     /// What the colours say, once they are counted under a chance of each sample's being the object.
     pub(super) fn colour_odds(&self, chance: &Array2<f32>) -> Result<Array2<f32>, Error> {
         // Squared, so that doubtful samples count towards neither side.
-        let fp = knob("FP", 0.0);
- let (object, background) = (chance.mapv(|c| c * (c + fp * (1.0 - c))), chance.mapv(|chance| (1.0 - chance).powi(2)));
-        let mut odds = self.colours.log_odds(object.view(), background.view())?;
-        // A thin object has few colours, which would claim too much of a wide background.
+        let (object, background) = (chance.pow2(), chance.mapv(|chance| (1.0 - chance).powi(2)));
+        let odds = self.colours.log_odds(object.view(), background.view())?;
         let share = chance.sum() / chance.len() as f32;
-        let bias = knob("BIAS", -0.2) + knob("AR", 0.7) * (share.max(0.01) / 0.3).ln();
-        let most = knob("CC", 4.0);
-        odds.mapv_inplace(|odds| odds.clamp(-most, most) + bias);
-        Ok(self.confined(odds))
+        let bias = AREA_WEIGHT * (share.max(0.01) / NEUTRAL_SHARE).ln();
+        Ok(self.confined(odds.mapv_into(|odds| odds.clamp(-COLOUR_CERTAINTY, COLOUR_CERTAINTY) + bias)))
+    }
+
+    /// The paper's colour models, under a chance of each sample's being the object.
+    pub(super) fn histograms(&self, chance: &Array2<f32>) -> Result<Histograms, Error> {
+        /// Keeps a region from being empty.
+        const TRACE: f32 = 1e-6;
+        let object = chance.mapv(|chance| chance.powi(2) + TRACE);
+        let background = chance.mapv(|chance| (1.0 - chance).powi(2) + TRACE);
+        Ok(Histograms::new(self.image.view(), object.view(), background.view())?)
     }
 
     /// With everything outside the box ruled out.
     pub(super) fn confined(&self, odds: Array2<f32>) -> Array2<f32> {
-        let Window { left, top, width, height, .. } = self.region.grown(knob("CONF", 0.02).into());
+        let Window { left, top, width, height, .. } = self.region.grown(OVERHANG);
         let span = |edge: f64, extent: f64, samples: usize| {
             let [first, end] = [edge, edge + extent].map(|at| (at.ceil() as usize).min(samples));
             first..end
@@ -89,25 +106,11 @@ impl View {
     }
 
     /// The level after the cut along edges.
-    pub(super) fn cut(&self, level: &Array2<f32>, steps: usize) -> Result<Array2<f32>, Error> { self.cut_by(level, steps, knob("EW", 6.0)) }
-    pub(super) fn cut_by(&self, level: &Array2<f32>, steps: usize, weight: f32) -> Result<Array2<f32>, Error> {
+    pub(super) fn cut(&self, level: &Array2<f32>) -> Result<Array2<f32>, Error> {
         let mut options = CutOptions::default();
-        options.steps = steps;
-        options.edge_weight = weight;
-        options.smoothness = knob("SM", 0.1);
+        if level.len() < SMALL_VIEW {
+            (options.steps, options.edge_weight) = (20, 4.0);
+        }
         Ok(cut(self.image.view(), level.view(), &options)?)
     }
-}
-
-/// A straight ramp in place of the logistic curve, from 0 at `-width` to 1 at `width`.
-pub(super) fn chance_of(level: &Array2<f32>, width: f32) -> Array2<f32> {
-    level.mapv(|level| (0.5 + level * (0.5 / width)).clamp(0.0, 1.0))
-}
-
-/// The log-odds of a shape prior, bounded so that clear evidence can overrule it.
-pub(super) fn level_of(chance: &Array2<f32>) -> Array2<f32> {
-    let doubt = knob("PE", 0.03);
-    let mut odds = chance.mapv(|chance| (chance + doubt) / (1.0 - chance + doubt));
-    ln_in_place(odds.as_slice_memory_order_mut().expect("a new array is contiguous"));
-    odds * knob("PW", 0.7)
 }
