@@ -17,7 +17,7 @@ pub use error::Error;
 pub use learned::StoredAppearance;
 pub use learned::{Appearance, AppearanceOptions, Prior};
 pub use shape_numerics::{Observer, Progress, unobserved};
-pub use silhouettes::{BOX_SLACK, Silhouettes};
 #[cfg(feature = "serde")]
 pub use silhouettes::StoredSilhouettes;
+pub use silhouettes::{BOX_SLACK, Silhouettes};
 pub use window::Window;

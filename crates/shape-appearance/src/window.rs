@@ -67,8 +67,10 @@ impl Window {
 
     /// The area that two rectangles share, over the area that they cover.
     pub fn overlap(&self, other: &Self) -> f64 {
-        let width = (self.left + self.width).min(other.left + other.width) - self.left.max(other.left);
-        let height = (self.top + self.height).min(other.top + other.height) - self.top.max(other.top);
+        let width =
+            (self.left + self.width).min(other.left + other.width) - self.left.max(other.left);
+        let height =
+            (self.top + self.height).min(other.top + other.height) - self.top.max(other.top);
         let shared = width.max(0.0) * height.max(0.0);
         shared / (self.width * self.height + other.width * other.height - shared)
     }

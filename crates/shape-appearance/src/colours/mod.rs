@@ -45,8 +45,9 @@ impl LocalColours {
             return Err(Error::Empty("image"));
         }
         let image = image.as_standard_layout();
-        let (labels, colours) = palette::quantise(image.as_slice().expect("standard layout"), channels, COLOURS);
-        
+        let (labels, colours) =
+            palette::quantise(image.as_slice().expect("standard layout"), channels, COLOURS);
+
         let mut kinship = Array2::from_shape_fn((colours.len(), colours.len()), |(a, b)| {
             let squared: f32 = (0..3).map(|k| (colours[a][k] - colours[b][k]).powi(2)).sum();
             (-squared / (2.0 * COLOUR_WIDTH * COLOUR_WIDTH)).max(-20.0)
@@ -62,7 +63,11 @@ impl LocalColours {
     ///
     /// # Errors
     /// If a map of weights is not the image's size, or holds a value that is not finite.
-    pub fn log_odds(&self, object: ArrayView2<f32>, background: ArrayView2<f32>) -> Result<Array2<f32>, Error> {
+    pub fn log_odds(
+        &self,
+        object: ArrayView2<f32>,
+        background: ArrayView2<f32>,
+    ) -> Result<Array2<f32>, Error> {
         let mut table = self.densities(object)? / self.densities(background)?;
         let (_, across, colours) = table.dim();
         let table = table.as_slice_mut().expect("standard layout");
@@ -92,8 +97,11 @@ impl LocalColours {
         check_size("map of weights", (rows, columns, 1), weights.dim())?;
         let (down, across) = (rows.div_ceil(self.cell) + 2, columns.div_ceil(self.cell) + 2);
         let mut counts = vec![0.0; down * across * colours];
-        let offsets: Vec<_> = (0..columns).map(|column| (column / self.cell + 1) * colours).collect();
-        for (row, (labels, weights)) in self.labels.outer_iter().zip(weights.outer_iter()).enumerate() {
+        let offsets: Vec<_> =
+            (0..columns).map(|column| (column / self.cell + 1) * colours).collect();
+        for (row, (labels, weights)) in
+            self.labels.outer_iter().zip(weights.outer_iter()).enumerate()
+        {
             let counts = &mut counts[(row / self.cell + 1) * across * colours..];
             for ((&label, weight), offset) in labels.iter().zip(weights).zip(&offsets) {
                 counts[offset + usize::from(label)] += if *weight < 0.0 { 0.0 } else { *weight };
@@ -106,8 +114,9 @@ impl LocalColours {
         let total = counts.sum() + 1.0;
         let counts = counts.dot(&self.kinship);
         let overall = counts.sum_axis(Axis(0)) * OVERALL + FLOOR * total;
-        let mut counts = counts.into_shape_with_order((down, across, colours)).expect("standard layout");
-        
+        let mut counts =
+            counts.into_shape_with_order((down, across, colours)).expect("standard layout");
+
         for axis in [Axis(0), Axis(1)] {
             for _ in 0..2 {
                 counts.accumulate_axis_inplace(axis, |before, count| *count += SPREAD * before);
@@ -125,8 +134,11 @@ mod tests {
     /// Bands of red, green and blue, 4 rows each, and an object that is red on the left and green
     /// on the right.
     fn bands() -> (LocalColours, Array2<f32>) {
-        let image = Array3::from_shape_fn((60, 200, 3), |(row, _, k)| 200.0 * f32::from(row / 4 % 3 == k));
-        let object = Array2::from_shape_fn((60, 200), |(row, column)| f32::from(row / 4 % 3 == column / 100));
+        let image =
+            Array3::from_shape_fn((60, 200, 3), |(row, _, k)| 200.0 * f32::from(row / 4 % 3 == k));
+        let object = Array2::from_shape_fn((60, 200), |(row, column)| {
+            f32::from(row / 4 % 3 == column / 100)
+        });
         (LocalColours::new(image.view()).unwrap(), object)
     }
 

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-
-
 /// Levels of each channel in the bins that the palette is built from.
 const LEVELS: usize = 32;
 /// The weight of brightness beside hue. Shading changes it within one surface.
@@ -36,7 +34,7 @@ pub(super) fn quantise(pixels: &[f32], channels: usize, size: usize) -> (Vec<u8>
     let mut counts = vec![0_u32; LEVELS.pow(3)];
     indices.iter().for_each(|&index| counts[usize::from(index)] += 1);
     let occupied = counts.iter().enumerate().filter(|(_, count)| **count > 0);
-    
+
     let mut bins: Vec<Bin> = occupied
         .map(|(index, &count)| Bin { index, count: count as f32, colour: colour_of(index) })
         .collect();
@@ -45,7 +43,9 @@ pub(super) fn quantise(pixels: &[f32], channels: usize, size: usize) -> (Vec<u8>
     while clusters.len() < size {
         let divisible = (0..clusters.len()).filter(|&i| clusters[i].bins.len() > 1);
         let scatter = |&i: &usize| clusters[i].scatter.iter().sum::<f32>();
-        let Some(widest) = divisible.max_by(|a, b| scatter(a).total_cmp(&scatter(b))) else { break };
+        let Some(widest) = divisible.max_by(|a, b| scatter(a).total_cmp(&scatter(b))) else {
+            break;
+        };
         let halves = clusters.swap_remove(widest).halves(&mut bins);
         clusters.extend(halves);
     }
@@ -69,7 +69,9 @@ impl Cluster {
         let own = &all[bins.clone()];
         let count: f32 = own.iter().map(|bin| bin.count).sum();
         let sums = |term: &dyn Fn(usize, f32) -> f32| {
-            own.iter().fold([0.0; 3], |sums, bin| [0, 1, 2].map(|k| sums[k] + bin.count * term(k, bin.colour[k])))
+            own.iter().fold([0.0; 3], |sums, bin| {
+                [0, 1, 2].map(|k| sums[k] + bin.count * term(k, bin.colour[k]))
+            })
         };
         let mean = sums(&|_, value| value).map(|sum| sum / count);
         Self { bins, mean, scatter: sums(&|k, value| (value - mean[k]).powi(2)) }

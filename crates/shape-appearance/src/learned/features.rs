@@ -4,10 +4,10 @@
 
 use ndarray::{Array2, ArrayView2, ArrayView3};
 
-use crate::network::{CELLS, INPUTS, OUTPUTS, Tensor};
 use crate::Window;
-use crate::silhouettes::place;
 use crate::error::{Error, check_channels};
+use crate::network::{CELLS, INPUTS, OUTPUTS, Tensor};
+use crate::silhouettes::place;
 
 /// Pixels along each side of a crop.
 pub(super) const SIDE: usize = 2 * CELLS;

@@ -2,11 +2,10 @@
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayView3, Axis, s};
 
-
 use super::features::{Crop, SIDE, window_for};
-use crate::{BOX_SLACK, Window};
 use crate::error::{Error, check_size};
 use crate::network::{Activations, TEXTURE_SHAPE, Weights};
+use crate::{BOX_SLACK, Window};
 
 /// Blocks along each side of the crop over which gradients are pooled.
 const GRADIENT_BLOCKS: usize = 8;

@@ -14,15 +14,14 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 use shape_numerics::Observer;
 
-use crate::{BOX_SLACK, Window};
 use crate::error::{Error, check_size};
 use crate::network::{Activations, Weights};
+use crate::{BOX_SLACK, Window};
 use example::{Example, THUMBNAIL};
 use features::{Crop, flat_prior, placed, window_for};
 use gallery::Gallery;
 #[cfg(feature = "serde")]
 pub use stored::StoredAppearance;
-
 
 /// The log-odds beyond the region that the network has seen.
 const OUTSIDE: f32 = -8.0;

@@ -24,9 +24,11 @@ impl Silhouettes {
     /// If the map is empty or not finite.
     pub fn locate(&self, map: ArrayView2<f32>, count: usize) -> Result<Vec<Window>, Error> {
         let whole = Window::whole(map.dim());
-        let samples = |extent: f64| (extent / whole.width.max(whole.height) * SAMPLES).ceil() as usize;
+        let samples =
+            |extent: f64| (extent / whole.width.max(whole.height) * SAMPLES).ceil() as usize;
         let coarse = whole.with_samples((samples(whole.height), samples(whole.width)));
-        let correlator = Correlator::new(coarse.crop_map(map)?.view(), (SAMPLES as usize, SAMPLES as usize))?;
+        let correlator =
+            Correlator::new(coarse.crop_map(map)?.view(), (SAMPLES as usize, SAMPLES as usize))?;
         let mut aspects = self.aspects.to_vec();
         aspects.sort_by(f32::total_cmp);
 
@@ -34,7 +36,8 @@ impl Silhouettes {
         for quantile in QUANTILES {
             let ratio = f64::from(aspects[(quantile * aspects.len() as f32) as usize]).exp();
             for size in 0..SIZES {
-                let side = |share: f64| (SAMPLES * SHRINK.powi(size) * share.min(1.0)).ceil() as usize;
+                let side =
+                    |share: f64| (SAMPLES * SHRINK.powi(size) * share.min(1.0)).ceil() as usize;
                 let (rows, columns) = (side(1.0 / ratio), side(ratio));
                 let template = Window::whole(self.mean.dim()).with_samples((rows, columns));
                 let scores = correlator.scores(template.crop_map(self.mean.view())?.view())?;
@@ -50,7 +53,8 @@ impl Silhouettes {
         peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut found: Vec<Window> = Vec::new();
         for (_, region) in peaks {
-            if found.len() < count && found.iter().all(|other| region.overlap(other) < SAME_OBJECT) {
+            if found.len() < count && found.iter().all(|other| region.overlap(other) < SAME_OBJECT)
+            {
                 found.push(region);
             }
         }

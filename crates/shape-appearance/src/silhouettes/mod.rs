@@ -68,7 +68,9 @@ impl Silhouettes {
     }
 
     fn from_parts(coverage: &[u8], aspects: Vec<f32>) -> Self {
-        let share = |(mask, sample): (usize, usize)| f32::from(coverage[mask * SIDE * SIDE + sample]) / 255.0;
+        let share = |(mask, sample): (usize, usize)| {
+            f32::from(coverage[mask * SIDE * SIDE + sample]) / 255.0
+        };
         let templates = Array2::from_shape_fn((aspects.len(), SIDE * SIDE), share);
         let mean = square((templates.sum_axis(Axis(0)) / aspects.len() as f32).view()).to_owned();
         Self { templates, aspects: aspects.into(), mean }
@@ -134,7 +136,11 @@ fn nudged(region: &Window, sides: [i8; 4]) -> Window {
 }
 
 /// A template that fills `region`, on the samples of `window`, with zeros beyond it.
-pub(crate) fn place(template: ArrayView2<f32>, region: &Window, window: &Window) -> Result<Array2<f32>, Error> {
+pub(crate) fn place(
+    template: ArrayView2<f32>,
+    region: &Window,
+    window: &Window,
+) -> Result<Array2<f32>, Error> {
     window.within(&region.with_samples(template.dim())).crop_map_or(template, 0.0)
 }
 
@@ -163,7 +169,9 @@ mod tests {
         let truth = corner([50, 100], true);
         let region = Window::around(truth.view()).unwrap().grown(BOX_SLACK);
         let mean = corners().mean(&region, truth.dim()).unwrap();
-        assert!((mean[[55, 130]] - 0.5).abs() < 0.01 && mean[[65, 105]] > 0.99 && mean[[5, 5]] == 0.0);
+        assert!(
+            (mean[[55, 130]] - 0.5).abs() < 0.01 && mean[[65, 105]] > 0.99 && mean[[5, 5]] == 0.0
+        );
         let map = truth.mapv(|inside| if inside { 1.0 } else { -1.0 });
         let consensus = corners().consensus(map.view(), &region).unwrap();
         assert!(consensus[[55, 130]] > 0.99 && consensus[[75, 130]] < 0.01);
@@ -176,13 +184,17 @@ mod tests {
         map.slice_mut(s![10..20, 10..20]).fill(2.0);
         let found = corners().locate(map.view(), 2).unwrap();
         let [x, y] = [found[0].left + found[0].width / 2.0, found[0].top + found[0].height / 2.0];
-        assert!((x - 119.5).hypot(y - 64.5) < 8.0 && (30.0..60.0).contains(&found[0].width), "{found:?}");
+        assert!(
+            (x - 119.5).hypot(y - 64.5) < 8.0 && (30.0..60.0).contains(&found[0].width),
+            "{found:?}"
+        );
         assert!(found[1].left < 20.0 && found[1].top < 20.0, "{found:?}");
     }
 
     #[test]
     fn an_empty_mask_is_named() {
-        let error = Silhouettes::new(&[corner([0, 0], true).view(), Array2::default((3, 3)).view()]);
+        let error =
+            Silhouettes::new(&[corner([0, 0], true).view(), Array2::default((3, 3)).view()]);
         assert_eq!(error.unwrap_err().to_string(), "example 1: the mask is empty");
     }
 }

@@ -18,7 +18,11 @@ pub struct StoredSilhouettes {
 impl From<&Silhouettes> for StoredSilhouettes {
     fn from(silhouettes: &Silhouettes) -> Self {
         Self {
-            coverage: silhouettes.templates.iter().map(|share| (255.0 * share).round() as u8).collect(),
+            coverage: silhouettes
+                .templates
+                .iter()
+                .map(|share| (255.0 * share).round() as u8)
+                .collect(),
             aspects: silhouettes.aspects.to_vec(),
         }
     }

@@ -27,7 +27,11 @@ const BORDER: f64 = 0.08;
 
 impl Model {
     /// `colours` are the object's, if it has been seen before.
-    pub(super) fn anywhere(&self, photo: ArrayView3<'_, u8>, colours: Option<&Histograms>) -> Result<Sighting, Error> {
+    pub(super) fn anywhere(
+        &self,
+        photo: ArrayView3<'_, u8>,
+        colours: Option<&Histograms>,
+    ) -> Result<Sighting, Error> {
         let whole = Window::whole((photo.dim().0, photo.dim().1));
         let overview = View::new(photo, &whole, OVERVIEW_SAMPLES)?;
         let odds = match colours {
@@ -54,14 +58,16 @@ impl Model {
     fn stands_out(&self, view: &View) -> Result<Array2<f32>, Error> {
         let (size, whole) = (view.size(), Window::whole(view.size()));
         let Some(appearance) = &self.looks.appearance else {
-            let chance = whole.within(&whole.grown(-BORDER)).crop_map_or(Array2::ones(size).view(), 0.0)?;
+            let chance =
+                whole.within(&whole.grown(-BORDER)).crop_map_or(Array2::ones(size).view(), 0.0)?;
             // Most of the inside is background too, and must not count for the object.
             return Ok(view.histograms(&chance)?.log_odds(view.image.view())? - 0.5);
         };
         let mut odds = appearance.log_odds(view.image.view(), &whole, Prior::Anywhere)?;
         let (width, height) = (whole.width / 2.0, whole.height / 2.0);
         for (row, column) in ndarray::indices((3, 3)) {
-            let (left, top) = (whole.left + column as f64 * width / 2.0, whole.top + row as f64 * height / 2.0);
+            let (left, top) =
+                (whole.left + column as f64 * width / 2.0, whole.top + row as f64 * height / 2.0);
             let tile = Window { left, top, width, height, ..whole };
             let tile = appearance.log_odds(view.image.view(), &tile, Prior::Anywhere)?;
             odds.zip_mut_with(&tile, |odds, &tile| *odds = odds.max(tile));
@@ -71,13 +77,20 @@ impl Model {
 
     /// Moves a box until it lies around what is seen in it. Colours alone move it once: they lose
     /// thin parts, and would shrink it further each time.
-    pub(super) fn drawn_in(&self, photo: ArrayView3<'_, u8>, region: Window) -> Result<Window, Error> {
+    pub(super) fn drawn_in(
+        &self,
+        photo: ArrayView3<'_, u8>,
+        region: Window,
+    ) -> Result<Window, Error> {
         let size = (photo.dim().0, photo.dim().1);
         let mut region = region.clipped(size);
         for _ in 0..if self.looks.appearance.is_some() { MOST_MOVES } else { 1 } {
             let view = View::new(photo, &region, ROUGH_SAMPLES)?;
             let seen = loose_box(&view.cut(&self.guess(&view)?.level)?);
-            let Some(seen) = seen.map(|seen| view.in_photo(&seen).clipped(size)).filter(is_usable) else { break };
+            let Some(seen) = seen.map(|seen| view.in_photo(&seen).clipped(size)).filter(is_usable)
+            else {
+                break;
+            };
             if std::mem::replace(&mut region, seen).overlap(&seen) > SETTLED {
                 break;
             }

@@ -22,7 +22,11 @@ const TOO_LOOSE: f64 = 0.6;
 
 impl Model {
     /// In a box that a caller drew, which may be far too loose or around a turned object.
-    pub(super) fn boxed(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
+    pub(super) fn boxed(
+        &self,
+        photo: ArrayView3<'_, u8>,
+        region: &Window,
+    ) -> Result<Sighting, Error> {
         let first = self.in_box(photo, region)?;
         let second = if region.overlap(&Window::whole(first.view.photo_size)) > 0.99 {
             self.anywhere(photo, None)?
@@ -35,7 +39,11 @@ impl Model {
     }
 
     /// With the object taken to stand as in the training masks, or as their mirror image.
-    pub(super) fn in_box(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
+    pub(super) fn in_box(
+        &self,
+        photo: ArrayView3<'_, u8>,
+        region: &Window,
+    ) -> Result<Sighting, Error> {
         let view = View::new(photo, region, SAMPLES)?;
         let guess = self.guess(&view)?;
         let (around, map) = (self.pose_of(&view, &guess.level), bounded(&guess.level, MATCHED));
@@ -43,11 +51,18 @@ impl Model {
         let start = if self.aligned {
             self.templates.scan_orientations(map.view(), BEYOND, &around, &reach, None)?[0]
         } else {
-            let scan = |mirrored| self.templates.scan(map.view(), BEYOND, &Pose { mirrored, ..around }, &reach);
+            let scan = |mirrored| {
+                self.templates.scan(map.view(), BEYOND, &Pose { mirrored, ..around }, &reach)
+            };
             let (plain, mirrored) = (scan(false)?[0], scan(true)?[0]);
-            if is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN) { mirrored } else { plain }
+            if is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN) {
+                mirrored
+            } else {
+                plain
+            }
         };
-        let fit = self.fit_level(&guess.level, &start.pose, self.latent_of(start.example).view())?;
+        let fit =
+            self.fit_level(&guess.level, &start.pose, self.latent_of(start.example).view())?;
         self.settle(view, guess, fit, self.aligned)
     }
 
@@ -59,12 +74,14 @@ impl Model {
             return Ok(Guess { level, source: Source::Learned });
         }
         let coarse = View::new(view.image.view(), &view.region, COARSE_SAMPLES)?;
-        let (plain, mirrored) = (self.round(&coarse, false, None)?, self.round(&coarse, true, None)?);
+        let (plain, mirrored) =
+            (self.round(&coarse, false, None)?, self.round(&coarse, true, None)?);
         let is_mirrored = is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN);
         let mut round = if is_mirrored { mirrored } else { plain };
         let cut = |round: &Round| coarse.cut(&(level_of(&round.consensus) + &round.odds));
         for _ in 1..ROUNDS {
-            round = self.round(&coarse, is_mirrored, Some(blend(&cut(&round)?, &round.consensus)))?;
+            round =
+                self.round(&coarse, is_mirrored, Some(blend(&cut(&round)?, &round.consensus)))?;
         }
         let fine = Window::whole(view.size()).within(&coarse.window);
         let source = Source::Consensus(fine.crop_map(round.consensus.view())?);
@@ -72,18 +89,26 @@ impl Model {
     }
 
     /// Counts the colours under `chance`, or at first under the mean mask, and matches masks to them.
-    fn round(&self, view: &View, mirrored: bool, chance: Option<Array2<f32>>) -> Result<Round, Error> {
+    fn round(
+        &self,
+        view: &View,
+        mirrored: bool,
+        chance: Option<Array2<f32>>,
+    ) -> Result<Round, Error> {
         let (silhouettes, mut region) = (&self.looks.silhouettes, view.region);
         if mirrored {
             region.left = view.size().1 as f64 - 1.0 - region.left - region.width;
         }
-        let facing = |map: Array2<f32>| if mirrored { map.slice(s![.., ..;-1]).as_standard_layout().into_owned() } else { map };
+        let facing = |map: Array2<f32>| {
+            if mirrored { map.slice(s![.., ..;-1]).as_standard_layout().into_owned() } else { map }
+        };
         let chance = match chance {
             Some(chance) => chance,
             None => facing(silhouettes.mean(&region, view.size())?),
         };
         let odds = view.colour_odds(&chance)?;
-        let consensus = facing(silhouettes.consensus(facing(bounded(&odds, MATCHED)).view(), &region)?);
+        let consensus =
+            facing(silhouettes.consensus(facing(bounded(&odds, MATCHED)).view(), &region)?);
         let score = (bounded(&odds, MATCHED) * &consensus).sum();
         Ok(Round { odds, consensus, score })
     }
@@ -99,12 +124,19 @@ impl Model {
     }
 
     /// The paper's method: one pair of histograms, and a search from the latent space's centre.
-    pub(super) fn by_histograms(&self, photo: ArrayView3<'_, u8>, region: &Window) -> Result<Sighting, Error> {
+    pub(super) fn by_histograms(
+        &self,
+        photo: ArrayView3<'_, u8>,
+        region: &Window,
+    ) -> Result<Sighting, Error> {
         let view = View::new(photo, region, SAMPLES)?;
         let mut shape = self.looks.silhouettes.mean(&view.region, view.size())? * 2.0 - 1.0;
-        let odds = |shape: &Array2<f32>| Ok::<_, Error>(view.histograms(&chance_of(shape, 1.0))?.log_odds(view.image.view())?);
+        let odds = |shape: &Array2<f32>| {
+            Ok::<_, Error>(view.histograms(&chance_of(shape, 1.0))?.log_odds(view.image.view())?)
+        };
         let mut evidence = odds(&shape)?;
-        let mut fit = self.fit_level(&evidence, &self.pose_of(&view, &shape), self.central_latent().view())?;
+        let mut fit =
+            self.fit_level(&evidence, &self.pose_of(&view, &shape), self.central_latent().view())?;
         for _ in 0..ROUNDS {
             fit = self.fit_level(&evidence, &fit.pose, fit.latent.view())?;
             shape = view.shape(fit.level_set.view(), &fit.pose)?;

@@ -13,14 +13,19 @@ const REAL_EDGE: f32 = 6.0;
 
 /// From 0 to 1: the product of how clearly the evidence shows the mask, how like the fitted shape
 /// the mask is, and how much of an edge its contour follows.
-pub(super) fn confidence(image: &Array3<f32>, evidence: &Array2<f32>, level: &Array2<f32>, shape: &Array2<f32>) -> f64 {
+pub(super) fn confidence(
+    image: &Array3<f32>,
+    evidence: &Array2<f32>,
+    level: &Array2<f32>,
+    shape: &Array2<f32>,
+) -> f64 {
     let [mask, shape] = [level, shape].map(|level| level.mapv(|level| f32::from(level > 0.0)));
     let shown = overlap(&mask, &chance_of(evidence, CLEAR)).powf(1.5);
     let fit = overlap(&mask, &shape);
- let likely = (fit / USUAL_FIT).min(1.0).powi(2) * (fit / POOR_FIT).min(1.0).powi(3);
+    let likely = (fit / USUAL_FIT).min(1.0).powi(2) * (fit / POOR_FIT).min(1.0).powi(3);
     let share = |contrast: f32| contrast / (1.0 + contrast);
     let edged = (share(contrast(image, &mask)) / share(REAL_EDGE)).min(1.0);
-     f64::from(shown * likely * edged)
+    f64::from(shown * likely * edged)
 }
 
 /// Intersection over union, for chances.
@@ -36,7 +41,8 @@ fn contrast(image: &Array3<f32>, mask: &Array2<f32>) -> f32 {
     let (mut across, mut length, mut anywhere) = (0.0, 1.0, 0.0);
     for offset in [1, columns] {
         let pairs = mask.len() - offset;
-        let (here, there) = (image.slice(s![..pairs * channels]), image.slice(s![offset * channels..]));
+        let (here, there) =
+            (image.slice(s![..pairs * channels]), image.slice(s![offset * channels..]));
         let differences = Zip::from(here).and(there).map_collect(|a, b| (a - b).abs());
         anywhere += differences.sum();
         let differences = differences.as_slice().expect("standard layout").chunks_exact(channels);

@@ -47,7 +47,9 @@ impl fmt::Debug for Memory {
 impl Memory {
     /// The memory for the next frame. A frame without the object leaves it as it was.
     pub(super) fn after(before: Option<&Arc<Self>>, sighting: Sighting) -> Option<Arc<Self>> {
-        let Some(bounds) = sighting.bounds().filter(|_| before.is_none_or(|before| before.accepts(&sighting))) else {
+        let Some(bounds) =
+            sighting.bounds().filter(|_| before.is_none_or(|before| before.accepts(&sighting)))
+        else {
             return before.cloned();
         };
         let usual = before.map_or(sighting.confidence, |before| before.usual_confidence);
@@ -67,7 +69,11 @@ impl Memory {
 }
 
 impl Model {
-    pub(super) fn track(&self, frame: ArrayView3<'_, u8>, memory: &Memory) -> Result<Sighting, Error> {
+    pub(super) fn track(
+        &self,
+        frame: ArrayView3<'_, u8>,
+        memory: &Memory,
+    ) -> Result<Sighting, Error> {
         let last = &memory.sighting;
         let colours = last.view.histograms(&chance_of(&last.level, 1.0))?;
         // Colours from a frame without the object would never find it.
@@ -80,7 +86,10 @@ impl Model {
         let start = self.templates.scan(level.view(), BEYOND, &around, &reach)?[0];
         let fit = self.fit_level(&level, &start.pose, self.latent_of(start.example).view())?;
         let turned = last.turned || fit.pose.angle.cos() < LEAN.cos();
-        let near = recognised(self.settle(view, Guess { level, source: Source::Colours }, fit, turned)?, trusted)?;
+        let near = recognised(
+            self.settle(view, Guess { level, source: Source::Colours }, fit, turned)?,
+            trusted,
+        )?;
         if memory.accepts(&near) {
             return Ok(near);
         }
@@ -93,9 +102,10 @@ impl Model {
 fn recognised(mut sighting: Sighting, colours: Option<&Histograms>) -> Result<Sighting, Error> {
     let Some(colours) = colours else { return Ok(sighting) };
     let odds = colours.log_odds(sighting.view.image.view())?;
-    let (alike, area) = Zip::from(&sighting.level).and(&odds).fold((0, 1), |(alike, area), &level, &odds| {
-        (alike + u32::from(level > 0.0 && odds > 0.0), area + u32::from(level > 0.0))
-    });
+    let (alike, area) =
+        Zip::from(&sighting.level).and(&odds).fold((0, 1), |(alike, area), &level, &odds| {
+            (alike + u32::from(level > 0.0 && odds > 0.0), area + u32::from(level > 0.0))
+        });
     sighting.confidence *= (f64::from(alike) / f64::from(area) / SAME_COLOURS).min(1.0);
     Ok(sighting)
 }

@@ -18,7 +18,12 @@ pub(crate) struct Looks {
 
 impl Looks {
     /// `rows` are the examples that the model keeps, of which any first few are well spread.
-    pub(crate) fn fit(examples: &Examples<'_>, rows: &[usize], options: &TrainOptions, observer: Observer<'_>) -> Result<Self, Error> {
+    pub(crate) fn fit(
+        examples: &Examples<'_>,
+        rows: &[usize],
+        options: &TrainOptions,
+        observer: Observer<'_>,
+    ) -> Result<Self, Error> {
         // Evenly spaced and not well spread, so that common shapes outvote rare ones.
         let masks = examples.masks.iter().step_by(examples.masks.len().div_ceil(MOST_SILHOUETTES));
         let silhouettes = Silhouettes::new(&masks.map(|mask| mask.view()).collect::<Vec<_>>())?;
@@ -29,7 +34,9 @@ impl Looks {
             (learning.steps, learning.seed) = (options.appearance_steps, options.seed);
             Appearance::fit(&pairs, &learning, observer).map_err(|error| match error {
                 shape_appearance::Error::Cancelled => Error::Cancelled,
-                shape_appearance::Error::Example { index, cause } => Error::in_example(rows[index], *cause),
+                shape_appearance::Error::Example { index, cause } => {
+                    Error::in_example(rows[index], *cause)
+                }
                 error => error.into(),
             })
         });
@@ -47,7 +54,10 @@ pub(crate) struct StoredLooks {
 #[cfg(feature = "serde")]
 impl StoredLooks {
     pub(crate) fn new(looks: &Looks) -> Self {
-        Self { silhouettes: (&looks.silhouettes).into(), appearance: looks.appearance.as_ref().map(Into::into) }
+        Self {
+            silhouettes: (&looks.silhouettes).into(),
+            appearance: looks.appearance.as_ref().map(Into::into),
+        }
     }
 
     /// For a model that keeps this many examples.

@@ -20,7 +20,6 @@ use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2, ArrayView3};
 
-
 use crate::found::Outline;
 use crate::hypotheses::{Finished, Scene};
 use crate::latent_fit::Fitter;
@@ -43,14 +42,20 @@ impl Model {
     /// # Errors
     /// The photo is empty or has other channels, under 4 x 4 pixels of the box lie in it, or an
     /// option is out of range.
-    pub fn segment(&self, photo: ArrayView3<'_, u8>, start: Start<'_>, options: &SearchOptions) -> Result<Found, Error> {
+    pub fn segment(
+        &self,
+        photo: ArrayView3<'_, u8>,
+        start: Start<'_>,
+        options: &SearchOptions,
+    ) -> Result<Found, Error> {
         options.check()?;
         let size = (photo.dim().0, photo.dim().1);
         let region = match start {
             Start::Box(rect) => rect.region(size)?,
             _ => Rect::whole(size).region(size)?,
         };
-        let previous = if let Start::Previous(found) = start { found.memory.as_ref() } else { None };
+        let previous =
+            if let Start::Previous(found) = start { found.memory.as_ref() } else { None };
         let memory = previous.filter(|memory| memory.suits(photo));
         let mut options = *options;
         let sighting = match (start, memory) {
@@ -71,25 +76,40 @@ impl Model {
         let Sighting { view, evidence, fit, .. } = sighting;
         let finished = |level: Array2<f32>| {
             let working = level.mapv(|level| level > 0.0);
-            let unseen = working.iter().zip(evidence).filter(|&(&inside, &odds)| inside && odds <= 0.0);
-            let filled_share = unseen.count() as f64 / working.iter().filter(|&&inside| inside).count().max(1) as f64;
+            let unseen =
+                working.iter().zip(evidence).filter(|&(&inside, &odds)| inside && odds <= 0.0);
+            let filled_share = unseen.count() as f64
+                / working.iter().filter(|&&inside| inside).count().max(1) as f64;
             let pose = in_input(&view.window, &centred(level.dim()));
-            Finished { outline: Outline::Field(Arc::new(level), pose, view.photo_size), working, filled_share }
+            Finished {
+                outline: Outline::Field(Arc::new(level), pose, view.photo_size),
+                working,
+                filled_share,
+            }
         };
         // Another hypothesis's shape decides wherever the first was in doubt.
- let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| Ok(finished(view.shape(level_set, pose)? + &sighting.level));
+        let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| {
+            Ok(finished(view.shape(level_set, pose)? + &sighting.level))
+        };
         let best = finished(sighting.level.clone());
         let resemblance = match &self.looks.appearance {
             // The training photos show the parameters of objects that stand as they do.
- Some(appearance) if self.readout.is_some() && !sighting.turned && !fit.pose.mirrored && best.working.iter().any(|&inside| inside) => {
+            Some(appearance)
+                if self.readout.is_some()
+                    && !sighting.turned
+                    && !fit.pose.mirrored
+                    && best.working.iter().any(|&inside| inside) =>
+            {
                 Some(appearance.resemblance(view.image.view(), best.working.view())?.to_vec())
             }
             _ => None,
         };
-        let mut fitter = Fitter::new(self, bounded(&sighting.level, CLEAR).view(), BEYOND, &fit.pose)?;
+        let mut fitter =
+            Fitter::new(self, bounded(&sighting.level, CLEAR).view(), BEYOND, &fit.pose)?;
         if options.method == Method::Refined {
             // These searches start from a fit, and the final mask does not depend on them.
-            (fitter.options.steps, fitter.options.coarse_steps, fitter.options.closing_steps) = (1, 0, 0);
+            (fitter.options.steps, fitter.options.coarse_steps, fitter.options.closing_steps) =
+                (1, 0, 0);
         }
         let scene = Scene {
             window: view.window,

@@ -52,44 +52,62 @@ pub(super) enum Source {
 
 impl Model {
     /// A few steps in the finest latent space, from a good start.
-    pub(super) fn fit_level(&self, level: &Array2<f32>, pose: &Pose, latent: ArrayView1<'_, f64>) -> Result<ShapeFit, Error> {
+    pub(super) fn fit_level(
+        &self,
+        level: &Array2<f32>,
+        pose: &Pose,
+        latent: ArrayView1<'_, f64>,
+    ) -> Result<ShapeFit, Error> {
         let mut fitter = Fitter::new(self, bounded(level, CLEAR).view(), BEYOND, pose)?;
         (fitter.options.steps, fitter.options.closing_steps) = (2, 0);
         fitter.refine(latent)
     }
 
     /// Looks at the photo again, given a shape fitted to the guess, and cuts the contour.
-    pub(super) fn settle(&self, view: View, guess: Guess, fit: ShapeFit, turned: bool) -> Result<Sighting, Error> {
+    pub(super) fn settle(
+        &self,
+        view: View,
+        guess: Guess,
+        fit: ShapeFit,
+        turned: bool,
+    ) -> Result<Sighting, Error> {
         let shape = view.shape(fit.level_set.view(), &fit.pose)?;
         let familiar = self.aligned || !turned || fit.pose.angle.cos() > FAMILIAR_TURN.cos();
-        let (evidence, level) = if let Some(appearance) = self.looks.appearance.as_ref().filter(|_| familiar) {
-            let evidence = second_look(appearance, &view, &guess, &shape)?;
-            let level = view.cut(&evidence)?;
-            (evidence, level)
-        } else {
-            let (prior, level) = match guess.source {
-                Source::Consensus(consensus) => (consensus, guess.level),
-                _ => {
-                    let prior = chance_of(&shape, CLEAR);
-                    let level = guess.level + level_of(&prior);
-                    (prior, level)
-                }
+        let (evidence, level) =
+            if let Some(appearance) = self.looks.appearance.as_ref().filter(|_| familiar) {
+                let evidence = second_look(appearance, &view, &guess, &shape)?;
+                let level = view.cut(&evidence)?;
+                (evidence, level)
+            } else {
+                let (prior, level) = match guess.source {
+                    Source::Consensus(consensus) => (consensus, guess.level),
+                    _ => {
+                        let prior = chance_of(&shape, CLEAR);
+                        let level = guess.level + level_of(&prior);
+                        (prior, level)
+                    }
+                };
+                let evidence = view.colour_odds(&blend(&level, &prior))?;
+                let level = view.cut(&(level_of(&prior) + &evidence))?;
+                (evidence, level)
             };
-            let evidence = view.colour_odds(&blend(&level, &prior))?;
-            let level = view.cut(&(level_of(&prior) + &evidence))?;
-            (evidence, level)
-        };
         let confidence = confidence(&view.image, &evidence, &level, &shape);
         Ok(Sighting { view, evidence, level, fit, turned, confidence })
     }
 }
 
 /// The learned appearance with the fitted shape as its prior, joined by the photo's own colours.
-fn second_look(appearance: &Appearance, view: &View, guess: &Guess, shape: &Array2<f32>) -> Result<Array2<f32>, Error> {
+fn second_look(
+    appearance: &Appearance,
+    view: &View,
+    guess: &Guess,
+    shape: &Array2<f32>,
+) -> Result<Array2<f32>, Error> {
     let first = matches!(guess.source, Source::Learned).then_some(&guess.level);
     let region = loose_box(first.unwrap_or(shape)).unwrap_or(view.region);
     let prior = (chance_of(shape, 0.5) + chance_of(&guess.level, 1.0)) * 0.5;
-    let mut learned = appearance.log_odds(view.image.view(), &region, Prior::Shape(prior.view()))?;
+    let mut learned =
+        appearance.log_odds(view.image.view(), &region, Prior::Shape(prior.view()))?;
     if let Some(first) = first {
         learned = (learned + first) * 0.5;
     }

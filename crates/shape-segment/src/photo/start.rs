@@ -43,7 +43,8 @@ impl Rect {
     /// The part of it within a photo of these rows and columns.
     pub(super) fn region(self, photo: (usize, usize)) -> Result<Window, Error> {
         let Self { x, y, width, height } = self;
-        let region = Window { left: x - 0.5, top: y - 0.5, width, height, rows: 1, columns: 1 }.clipped(photo);
+        let region = Window { left: x - 0.5, top: y - 0.5, width, height, rows: 1, columns: 1 }
+            .clipped(photo);
         let valid = (x + y + width + height).is_finite() && is_usable(&region);
         valid.then_some(region).ok_or(Error::Box { rect: self, photo })
     }

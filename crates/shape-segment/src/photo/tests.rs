@@ -46,8 +46,13 @@ fn a_figure_is_found_from_a_box_from_the_whole_photo_and_from_nothing() {
 
 #[test]
 fn the_papers_method_finds_it_too() {
-    let (scene, options) = (scene(1, |_| ()), SearchOptions { method: Method::Paper, hypotheses: 1 });
-    assert_overlap(&MODEL.segment(scene.pixels.view(), boxed(&scene), &options).unwrap(), &scene.mask, 0.7);
+    let (scene, options) =
+        (scene(1, |_| ()), SearchOptions { method: Method::Paper, hypotheses: 1 });
+    assert_overlap(
+        &MODEL.segment(scene.pixels.view(), boxed(&scene), &options).unwrap(),
+        &scene.mask,
+        0.7,
+    );
 }
 
 #[test]
@@ -73,10 +78,13 @@ fn a_photo_without_the_object_has_low_confidence() {
 
 #[test]
 fn a_video_is_followed_and_a_lost_object_found_again() {
-    let frame = |x: f64| scene(5, |options| (options.fill, options.centre) = (0.45, Some([x, 120.0])));
+    let frame =
+        |x: f64| scene(5, |options| (options.fill, options.centre) = (0.45, Some([x, 120.0])));
     let first = frame(60.0);
     let mut found = segment(&MODEL, &first.pixels, boxed(&first));
-    for (x, shown) in [(66.0, true), (73.0, true), (0.0, false), (250.0, true), (244.0, true), (90.0, true)] {
+    for (x, shown) in
+        [(66.0, true), (73.0, true), (0.0, false), (250.0, true), (244.0, true), (90.0, true)]
+    {
         let scene = frame(if shown { x } else { -900.0 });
         found = segment(&MODEL, &scene.pixels, Start::Previous(&found));
         assert_eq!(found.best().confidence > 0.5, shown, "at {x}: {}", found.best().confidence);
@@ -110,7 +118,11 @@ fn grey_strided_and_tiny_photos_work() {
     assert_overlap(&found, &scene.mask, 0.8);
     assert_eq!(found.best().mask(), segment(&MODEL, &grey.to_owned(), boxed(&scene)).best().mask());
     for size in [(4, 4), (4, 900), (900, 5)] {
-        let pixels = Window::whole((240, 320)).with_samples(size).crop(grey).unwrap().mapv(|value| value as u8);
+        let pixels = Window::whole((240, 320))
+            .with_samples(size)
+            .crop(grey)
+            .unwrap()
+            .mapv(|value| value as u8);
         // The memory is of a frame of another size.
         let next = segment(&MODEL, &pixels, Start::Previous(&found));
         assert_eq!(segment(&MODEL, &pixels, Start::Previous(&next)).best().mask().dim(), size);
@@ -124,7 +136,12 @@ fn bad_boxes_and_photos_are_refused() {
         MODEL.segment(pixels, Start::Box(Rect { x, y, width, height }), &SearchOptions::default())
     };
     assert!(result(pixels.view(), [-50.0, 100.0, 200.0, 900.0]).is_ok());
-    for rect in [[400.0, 0.0, 50.0, 50.0], [9.0, 9.0, 2.0, 2.0], [f64::NAN, 0.0, 50.0, 50.0], [90.0, 90.0, -50.0, -50.0]] {
+    for rect in [
+        [400.0, 0.0, 50.0, 50.0],
+        [9.0, 9.0, 2.0, 2.0],
+        [f64::NAN, 0.0, 50.0, 50.0],
+        [90.0, 90.0, -50.0, -50.0],
+    ] {
         assert!(matches!(result(pixels.view(), rect), Err(Error::Box { .. })));
     }
     let two_channels = result(pixels.view().split_at(Axis(2), 2).0, [0.0, 0.0, 50.0, 50.0]);

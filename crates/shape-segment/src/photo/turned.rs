@@ -34,16 +34,24 @@ impl Model {
         let reach = Reach { steps: 1, stride: 1, scales: [1.0; 2], sizes: 1, rough: true };
         let score = self.templates.scan(map.view(), BEYOND, &around, &reach)?[0].score;
         let start = self.templates.scan_orientations(map.view(), BEYOND, &around, &reach, None)?[0];
-        let is_slight = start.pose.angle.cos() > SLIGHT_TURN.cos() && start.pose.mirrored == upright.fit.pose.mirrored;
+        let is_slight = start.pose.angle.cos() > SLIGHT_TURN.cos()
+            && start.pose.mirrored == upright.fit.pose.mirrored;
         if is_slight || !is_clearly_better(start.score, score, BETTER_MATCH) {
             return Ok(upright);
         }
-        let level = Window::whole(upright.view.size()).within(&coarse.window).crop_map(map.view())?;
+        let level =
+            Window::whole(upright.view.size()).within(&coarse.window).crop_map(map.view())?;
         let pose = in_input(&coarse.window, &start.pose);
         let fit = self.fit_level(&level, &pose, self.latent_of(start.example).view())?;
-        let first = self.settle(upright.view.clone(), Guess { level, source: Source::Colours }, fit, true)?;
+        let first =
+            self.settle(upright.view.clone(), Guess { level, source: Source::Colours }, fit, true)?;
         let fit = self.fit_level(&first.evidence, &first.fit.pose, first.fit.latent.view())?;
-        let turned = self.settle(first.view, Guess { level: first.evidence, source: Source::Colours }, fit, true)?;
+        let turned = self.settle(
+            first.view,
+            Guess { level: first.evidence, source: Source::Colours },
+            fit,
+            true,
+        )?;
         Ok(if turned.confidence > upright.confidence + MORE_CONFIDENT { turned } else { upright })
     }
 }

@@ -1,11 +1,9 @@
 //! The working image, and the steps that turn its colours and edges into maps.
 
-
 use bibby_reid_energy::Histograms;
 use levelset_dct::{Border, Pose};
 use ndarray::{Array2, Array3, ArrayView2, ArrayView3, s};
 use shape_appearance::{CutOptions, LocalColours, Window, cut};
-
 
 use crate::Error;
 use crate::placing::on_image;
@@ -44,7 +42,11 @@ pub(super) struct View {
 impl View {
     /// Of about `samples` samples, or the photo's own pixels if those are fewer. Some of `region`
     /// must lie in the photo.
-    pub(super) fn new<T: Copy + Into<f32>>(photo: ArrayView3<'_, T>, region: &Window, samples: f64) -> Result<Self, Error> {
+    pub(super) fn new<T: Copy + Into<f32>>(
+        photo: ArrayView3<'_, T>,
+        region: &Window,
+        samples: f64,
+    ) -> Result<Self, Error> {
         let photo_size = (photo.dim().0, photo.dim().1);
         let around = region.grown(MARGIN).clipped(photo_size);
         let area = around.width * around.height;
@@ -52,7 +54,14 @@ impl View {
         let [columns, rows] = [around.width, around.height].map(|extent| (extent / step).ceil());
         // On a pixel's edge, so that a step of 1 does not blur.
         let [left, top] = [around.left, around.top].map(|edge| (edge + 0.5).floor() - 0.5);
-        let window = Window { left, top, width: columns * step, height: rows * step, rows: rows as usize, columns: columns as usize };
+        let window = Window {
+            left,
+            top,
+            width: columns * step,
+            height: rows * step,
+            rows: rows as usize,
+            columns: columns as usize,
+        };
         let image = window.crop(photo)?;
         let colours = LocalColours::new(image.view())?;
         Ok(Self { window, photo_size, image, region: region.within(&window), colours })
@@ -74,7 +83,9 @@ impl View {
         let odds = self.colours.log_odds(object.view(), background.view())?;
         let share = chance.sum() / chance.len() as f32;
         let bias = AREA_WEIGHT * (share.max(0.01) / NEUTRAL_SHARE).ln();
-        Ok(self.confined(odds.mapv_into(|odds| odds.clamp(-COLOUR_CERTAINTY, COLOUR_CERTAINTY) + bias)))
+        Ok(self.confined(
+            odds.mapv_into(|odds| odds.clamp(-COLOUR_CERTAINTY, COLOUR_CERTAINTY) + bias),
+        ))
     }
 
     /// The paper's colour models, under a chance of each sample's being the object.
@@ -100,7 +111,11 @@ impl View {
     }
 
     /// A level set of the model's grid on the samples.
-    pub(super) fn shape(&self, level_set: ArrayView2<'_, f32>, pose: &Pose) -> Result<Array2<f32>, Error> {
+    pub(super) fn shape(
+        &self,
+        level_set: ArrayView2<'_, f32>,
+        pose: &Pose,
+    ) -> Result<Array2<f32>, Error> {
         let far = level_set.fold(-1.0_f32, |least, &level| least.min(level));
         on_image(level_set, pose, Border::Constant(far.max(-4.0)), self.size())
     }
