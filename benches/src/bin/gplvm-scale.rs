@@ -27,10 +27,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         seconds.push(elapsed);
     }
     println!("ten times the rows took {:.1} times as long", seconds[1] / seconds[0]);
-    // Only Linux has this file.
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
-        println!("peak memory: {}", peak.trim());
-    }
+    shape_spaces_benches::print_peak_memory();
     Ok(())
 }

@@ -47,15 +47,15 @@ impl Damage {
     pub(super) const WIDE: f32 = 4.0;
     pub(super) const CLOSE: f32 = 2.0;
 
-    pub(super) fn find(canvas: &Canvas, completion: &Completion) -> Result<Self, Error> {
+    pub(super) fn find(canvas: &Canvas, completion: &Completion, usual_misfit: f32) -> Result<Self, Error> {
         let Completion { pose, level_set, spread, .. } = completion;
         let shown = on_grid(canvas.probabilities.view(), pose, Border::Constant(0.5), level_set.dim())?;
         let (object, background) = (shown.mapv(|p| p > 0.6), shown.mapv(|p| p < 0.4));
         let lacking = Zip::from(&background).and(level_set).map_collect(|&is, &level| f32::from(is) * level);
         let excess = Zip::from(&object).and(level_set).and(spread).map_collect(|&is, &level, &spread| f32::from(is) * -(level + 0.5 * spread));
         let (missing, missing_weight) = MISSING.regions(lacking.view());
-        // The worse the examples fit, the thicker a part must be to count as false.
-        let thickness = (1.1 * completion.misfit.sqrt()).clamp(EXTRA.thickness, 1.6);
+        // The more the class varies, the thicker a part must be to count as false.
+        let thickness = (1.1 * usual_misfit.sqrt()).clamp(EXTRA.thickness, 1.6);
         let (mut extra, extra_weight) = Rule { thickness, ..EXTRA }.regions(excess.view());
 
         // Parts that lie by themselves, well clear of the shape, are false however thin.

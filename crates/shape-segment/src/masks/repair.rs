@@ -70,7 +70,7 @@ impl Search<'_> {
         let tried = starts.par_iter().map(|start| {
             let matches = self.scan(evidence.view(), start, &NEAR)?;
             let completion = self.model.blend(&matches)?;
-            let damage = Damage::find(self.canvas, &completion)?;
+            let damage = self.damage(&completion)?;
             let blended = Explanation { misfit: completion.misfit, completion, damage, matches, repaired: true };
             let known = self.without_damage(&blended, Damage::WIDE)?;
             let tried = self.completed(blended, known.view(), TRIAL)?;
@@ -88,7 +88,7 @@ impl Search<'_> {
 
     fn completed(&self, last: Explanation, known: ArrayView2<'_, f32>, bending: Bending) -> Result<Explanation, Error> {
         let completion = self.complete(known, &last.completion, &last.matches, bending)?;
-        let damage = Damage::find(self.canvas, &completion)?;
+        let damage = self.damage(&completion)?;
         Ok(Explanation { misfit: completion.misfit, completion, damage, ..last })
     }
 

@@ -82,7 +82,7 @@ impl Search<'_> {
         let around = if self.canvas.has_unknown { self.scan(evidence.view(), around, &FAR)?[0].pose } else { *around };
         let matches = self.scan(evidence.view(), &around, &NEAR)?;
         let completion = self.complete(known, &self.model.blend(&matches)?, &matches, JUDGING)?;
-        let damage = Damage::find(self.canvas, &completion)?;
+        let damage = self.damage(&completion)?;
         Ok(Explanation { misfit: completion.misfit, completion, damage, matches, repaired: false })
     }
 
@@ -115,6 +115,10 @@ impl Search<'_> {
         let close = peaks.iter().take(3).filter(|found| shortfall(ideal, found) < 1.3 * least);
         let poses = close.map(|found| Pose { angle: found.pose.angle, mirrored: found.pose.mirrored, ..*around });
         Ok((poses.collect(), least / shortfall(ideal, &self.scan(evidence.view(), around, &TURNED)?[0])))
+    }
+
+    pub(super) fn damage(&self, completion: &Completion) -> Result<Damage, Error> {
+        Damage::find(self.canvas, completion, self.model.calibration.misfit.exp())
     }
 
     pub(super) fn scan(&self, evidence: ArrayView2<'_, f32>, around: &Pose, reach: &Reach) -> Result<Vec<Match>, Error> {
