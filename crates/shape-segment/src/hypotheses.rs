@@ -117,7 +117,7 @@ impl Model {
         let (mut answers, mut share) = (vec![reading.mean], 1.0_f32);
         let mut open: Vec<usize> = (0..candidates.len()).collect();
         while hypotheses.len() < count {
-            open.retain(|&index| answers.iter().all(|answer| Readout::differ(targets.row(index), answer.view())));
+            open.retain(|&index| answers.iter().all(|answer| readout.differ(targets.row(index), answer.view())));
             let gain = |index: usize| (&uncovered - &between[index]).mapv(|gain| gain.max(0.0)).dot(&weights);
             let Some(index) = open.iter().copied().max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else { break };
             open.retain(|&other| other != index);
@@ -126,7 +126,7 @@ impl Model {
             let finished = (scene.finish)(fit.level_set.view(), &fit.pose)?;
             let (scores, pose) = self.describe(scene, &finished)?;
             let mut reading = readout.read(scores.view(), anchor, is_guessed)?;
-            if !answers.iter().all(|answer| Readout::differ(reading.mean.view(), answer.view())) {
+            if !answers.iter().all(|answer| readout.differ(reading.mean.view(), answer.view())) {
                 reading.mean = targets.row(index).to_owned();
             }
             uncovered.zip_mut_with(&distances_from(reading.mean.view()), |gap, &new| *gap = gap.min(new));
@@ -185,8 +185,9 @@ impl Model {
     }
 }
 
-/// Each distance's likelihood over the least's. It falls by `e` for each `tolerance` of the least.
+/// Each distance's likelihood over the least's. It falls by `e` for each `tolerance` of the least,
+/// which has a floor so that an exact match does not rule out its look-alikes.
 fn likelihoods(distances: &[f32], tolerance: f32) -> Vec<f32> {
     let nearest = distances[least(distances)];
-    distances.iter().map(|distance| ((nearest - distance) / (tolerance * nearest.max(0.02))).exp()).collect()
+    distances.iter().map(|distance| ((nearest - distance) / (tolerance * nearest.max(0.4))).exp()).collect()
 }

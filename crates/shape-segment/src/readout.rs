@@ -144,9 +144,9 @@ impl Readout {
         squared_distances(self.targets.view(), from).into_iter().map(|gap| gap / columns).collect()
     }
 
-    /// Whether two sets of parameters are different explanations.
-    pub(crate) fn differ(a: ArrayView1<'_, f32>, b: ArrayView1<'_, f32>) -> bool {
-        (&a - &b).pow2().sum() > DISTINCT * a.len() as f32
+    /// Whether two sets of parameters are different explanations: farther apart than the usual error.
+    pub(crate) fn differ(&self, a: ArrayView1<'_, f32>, b: ArrayView1<'_, f32>) -> bool {
+        (&a - &b).pow2().sum() > (DISTINCT * a.len() as f32).max(self.errors.dot(&self.errors))
     }
 
     /// The parameters of a shape under the explanation that `anchor` stands for.

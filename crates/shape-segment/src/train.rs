@@ -99,6 +99,7 @@ fn place(examples: &Examples<'_>, options: &TrainOptions) -> Result<(Frame, Vec<
     framing.detail = 0.4;
     framing.max_side = 160;
     let masks: Vec<_> = examples.masks.iter().map(|mask| mask.view()).collect();
+    framing.radius = framing.radius_for(&masks);
     let poses: Vec<_> = masks.par_iter().map(|&mask| Pose::of_mask(mask, framing.radius)).collect();
     let poses = poses.into_iter().enumerate().map(|(index, pose)| pose.map_err(|cause| Error::in_example(index, cause)));
     let mut poses = poses.collect::<Result<Vec<_>, _>>()?;

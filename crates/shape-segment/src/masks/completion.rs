@@ -94,6 +94,13 @@ impl Model {
 }
 
 impl Completion {
+    /// The share of the shape's contour that lies where the mask was trusted.
+    pub(super) fn support(&self) -> f32 {
+        let Some((_, trust)) = &self.observed else { return 0.0 };
+        let on_contour = self.level_set.mapv(|level| f32::from(level.abs() < 1.0));
+        (&on_contour * trust).sum() / on_contour.sum().max(1.0)
+    }
+
     /// The mask in which the shape overturns even known pixels that lie over a cell and a half from
     /// its contour. Parameters are read from it, since what is left of damage would mislead them.
     pub(super) fn smoothed(&self, known: ArrayView2<'_, f32>) -> Result<Array2<bool>, Error> {

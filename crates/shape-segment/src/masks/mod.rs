@@ -102,10 +102,16 @@ impl Model {
             orientation: completion.pose,
             best,
             finish: &finish,
-            confidence: self.calibration.confidence(explanation.misfit),
+            confidence: self.calibration.confidence(explanation.misfit) * support(completion.support(), &in_input(&canvas.window, &completion.pose)),
             shortfalls,
             resemblance: None,
         };
         self.hypotheses(scene, options)
     }
+}
+
+/// From 0 to 1: whether enough of the contour was seen, and in enough pixels, for a good fit to mean
+/// something. Half of it is enough, and a pixel for every three cells.
+fn support(seen: f32, pose: &Pose) -> f64 {
+    (2.0 * f64::from(seen)).min(1.0) * (3.0 * pose.scale).min(1.0)
 }
