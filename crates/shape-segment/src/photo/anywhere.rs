@@ -50,6 +50,13 @@ impl Model {
                 best = next;
             }
         }
+        // Correlation boxes the bulk of an object, and may leave its limbs outside.
+        if let Some(bounds) = best.bounds().filter(|_| self.looks.appearance.is_none()) {
+            let wider = self.in_box(photo, &bounds.grown(0.1).clipped(overview.photo_size))?;
+            if wider.confidence > best.confidence {
+                best = wider;
+            }
+        }
         Ok(best)
     }
 

@@ -26,6 +26,8 @@ const HOPELESS: f64 = 0.15;
 const TRUSTED: f64 = 0.35;
 /// The share of a mask that has the remembered colours if it is the same object.
 const SAME_COLOURS: f64 = 0.8;
+/// An object that is found again is doubted if its size has changed by more than this factor.
+const SAME_SIZE: f64 = 1.25;
 /// An object that has come to lean by more than this, in radians, counts as turned.
 const LEAN: f64 = 0.3;
 /// The weight of each new frame in the usual confidence.
@@ -93,7 +95,12 @@ impl Model {
         if memory.accepts(&near) {
             return Ok(near);
         }
-        let far = recognised(self.widened(self.anywhere(frame, trusted)?)?, trusted)?;
+        let mut far = recognised(self.widened(self.anywhere(frame, trusted)?)?, trusted)?;
+        let size = |sighting: &Sighting| in_input(&sighting.view.window, &sighting.fit.pose).scale;
+        let growth = size(&far) / size(last);
+        if trusted.is_some() {
+            far.confidence *= (SAME_SIZE * growth.min(1.0 / growth)).clamp(0.5, 1.0);
+        }
         Ok(if far.confidence > near.confidence { far } else { near })
     }
 }

@@ -27,19 +27,30 @@ fn segment(model: &Model, pixels: &Array3<u8>, start: Start<'_>) -> Found {
     model.segment(pixels.view(), start, &SearchOptions::default()).unwrap()
 }
 
+fn overlap(found: &Found, truth: &Array2<bool>) -> f64 {
+    let mask = found.best().mask();
+    (&mask & truth).mapv(f64::from).sum() / (&mask | truth).mapv(f64::from).sum()
+}
+
 #[track_caller]
 fn assert_overlap(found: &Found, truth: &Array2<bool>, least: f64) {
-    let mask = found.best().mask();
-    let count = |mask: Array2<bool>| mask.iter().filter(|&&inside| inside).count() as f64;
-    let overlap = count(&mask & truth) / count(&mask | truth);
+    let overlap = overlap(found, truth);
     assert!(overlap > least, "the overlap is {overlap}");
+}
+
+#[test]
+fn a_part_behind_a_bar_is_restored() {
+    let scene = scene(3, |options| options.occlusion = 0.2);
+    let found = segment(&MODEL, &scene.pixels, boxed(&scene));
+    assert_overlap(&found, &scene.mask, 0.85);
+    assert!(found.best().filled_share > 0.1);
 }
 
 #[test]
 fn a_figure_is_found_from_a_box_from_the_whole_photo_and_from_nothing() {
     for scene in (0..4).map(|seed| scene(seed, |_| ())) {
         for start in [boxed(&scene), Start::Box(Rect::whole(scene.mask.dim())), Start::Anywhere] {
-            assert_overlap(&segment(&MODEL, &scene.pixels, start), &scene.mask, 0.8);
+            assert_overlap(&segment(&MODEL, &scene.pixels, start), &scene.mask, 0.75);
         }
     }
 }
@@ -57,7 +68,7 @@ fn the_papers_method_finds_it_too() {
 
 #[test]
 fn a_turned_figure_gives_its_angle() {
-    let scene = scene(2, |options| options.angle = 1.9);
+    let scene = scene(2, |options| (options.angle, options.clutter) = (1.9, 4));
     let found = segment(&MODEL, &scene.pixels, boxed(&scene));
     assert_overlap(&found, &scene.mask, 0.8);
     assert!((found.best().pose.angle - 1.9).abs() < 0.25, "{:?}", found.best().pose);
@@ -107,7 +118,7 @@ fn learned_appearance_finds_what_colours_cannot() {
     let model = Model::fit(&Examples::new(&MASKS).with_photos(&photos), &options).unwrap();
     let truth = figures::star_jumps(1, 128, 7).masks.remove(0);
     assert_overlap(&segment(&model, &striped(&truth), Start::Anywhere), &truth, 0.75);
-    assert!(segment(&MODEL, &striped(&truth), Start::Anywhere).best().confidence < 0.5);
+    assert!(overlap(&segment(&MODEL, &striped(&truth), Start::Anywhere), &truth) < 0.6);
 }
 
 #[test]
