@@ -26,7 +26,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let model: Model = decode_model(ModelKind::Silhouettes, &bytes)?;
         model.repair(unseen.view(), &SearchOptions::default())?;
         let (fit, megabytes) = (start.elapsed(), bytes.len() as f64 / 1e6);
-        println!("{count} masks: train {training:.2?}, model {megabytes:.1} MB, load and fit {fit:.1?}");
+        println!(
+            "{count} masks: train {training:.2?}, model {megabytes:.1} MB, load and fit {fit:.1?}"
+        );
     }
     print_peak_memory();
     Ok(())

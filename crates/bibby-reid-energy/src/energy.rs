@@ -54,7 +54,10 @@ impl Place {
     #[inline(always)]
     fn new([x, y]: [f32; 2], columns: usize) -> Self {
         let (left, top) = (x as u32, y as u32);
-        Self { cell: top as usize * columns + left as usize, past: [x - left as f32, y - top as f32] }
+        Self {
+            cell: top as usize * columns + left as usize,
+            past: [x - left as f32, y - top as f32],
+        }
     }
 
     /// The bilinear interpolant and its slope.
@@ -76,7 +79,11 @@ impl Place {
 /// # Panics
 /// If the grid is smaller than 2 by 2, or `levels` does not fill it.
 #[inline(always)]
-pub fn interpolate(levels: &[f32], (rows, columns): (usize, usize), [x, y]: [f32; 2]) -> (f32, [f32; 2]) {
+pub fn interpolate(
+    levels: &[f32],
+    (rows, columns): (usize, usize),
+    [x, y]: [f32; 2],
+) -> (f32, [f32; 2]) {
     let inside = |place: f32, cells: usize| place.max(0.0).min(cells as f32 - 1.001);
     Place::new([inside(x, columns), inside(y, rows)], columns).sample(levels, columns)
 }

@@ -7,7 +7,9 @@ use crate::{ParameterError, Rect, SolidsError};
 #[non_exhaustive]
 pub enum Error {
     /// There are too few masks, or they are all alike.
-    #[error("training needs at least two masks of different shapes, and is useful from some dozens")]
+    #[error(
+        "training needs at least two masks of different shapes, and is useful from some dozens"
+    )]
     TooFewShapes,
     /// A list that goes with the masks is of another length.
     #[error("there are {found} {what} for {masks} masks")]

@@ -45,8 +45,9 @@ impl<'a> Examples<'a> {
         if masks < 2 {
             return Err(Error::TooFewShapes);
         }
-        let one_each =
-            |what, found| if found == masks { Ok(()) } else { Err(Error::Count { what, found, masks }) };
+        let one_each = |what, found| {
+            if found == masks { Ok(()) } else { Err(Error::Count { what, found, masks }) }
+        };
         if let Some(photos) = self.photos {
             one_each("photos", photos.len())?;
             for (index, (photo, mask)) in photos.iter().zip(self.masks).enumerate() {

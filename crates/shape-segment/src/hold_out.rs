@@ -20,8 +20,11 @@ impl HoldOut<'_> {
 
     /// Whether each example may be used to explain `probe`. At least one may.
     pub(crate) fn allowed(&self, probe: usize) -> Vec<bool> {
-        let beyond = |gap: usize| self.rows.iter().map(|row| row.abs_diff(self.rows[probe]) > gap).collect::<Vec<_>>();
-        Some(beyond(self.given / 16)).filter(|allowed| allowed.contains(&true)).unwrap_or_else(|| beyond(0))
+        let beyond = |gap: usize| {
+            self.rows.iter().map(|row| row.abs_diff(self.rows[probe]) > gap).collect::<Vec<_>>()
+        };
+        Some(beyond(self.given / 16))
+            .filter(|allowed| allowed.contains(&true))
+            .unwrap_or_else(|| beyond(0))
     }
 }
-

@@ -44,7 +44,12 @@ impl<'a> Fitter<'a> {
         let mut options = hier_infer::SearchOptions::default();
         options.variance_weight = VARIANCE_WEIGHT;
         options.tolerance = 2e-3;
-        Ok(Self { model, evidence: Evidence::from_log_odds(log_odds.view())?, start: *start, options })
+        Ok(Self {
+            model,
+            evidence: Evidence::from_log_odds(log_odds.view())?,
+            start: *start,
+            options,
+        })
     }
 
     /// A search in the finest space alone.
@@ -56,11 +61,20 @@ impl<'a> Fitter<'a> {
     /// A search down the hierarchy, from where it holds a training example.
     pub(crate) fn descend(&self, example: usize) -> Result<ShapeFit, Error> {
         let sample = self.model.stand_ins[example];
-        self.placed(self.model.hierarchy.descend(&mut self.energy(), sample, &UNMOVED, &self.options)?)
+        self.placed(self.model.hierarchy.descend(
+            &mut self.energy(),
+            sample,
+            &UNMOVED,
+            &self.options,
+        )?)
     }
 
     /// The whole search of section 3: one fit for each look-alike, best first.
-    pub(crate) fn search(&self, latent: ArrayView1<'_, f64>, hypotheses: usize) -> Result<Vec<ShapeFit>, Error> {
+    pub(crate) fn search(
+        &self,
+        latent: ArrayView1<'_, f64>,
+        hypotheses: usize,
+    ) -> Result<Vec<ShapeFit>, Error> {
         let mut options = self.options;
         options.hypotheses = hypotheses;
         let fits = self.model.hierarchy.search(&mut self.energy(), latent, &UNMOVED, &options)?;
@@ -88,7 +102,10 @@ const UNMOVED: [f64; POSE_PARAMETERS] = [0.0; POSE_PARAMETERS];
 /// The pose on the grid after a change of x, y, ln scale and angle.
 fn moved(grid: (usize, usize), change: &[f64]) -> Pose {
     let centre = centred(grid);
-    Pose { angle: change[3], ..Pose::new(centre.x + change[0], centre.y + change[1], change[2].exp()) }
+    Pose {
+        angle: change[3],
+        ..Pose::new(centre.x + change[0], centre.y + change[1], change[2].exp())
+    }
 }
 
 /// The pixel-wise posterior energy of the shape with given scores, and a weak spring that holds the
@@ -109,7 +126,8 @@ impl Energy for ShapeEnergy<'_> {
             return f64::INFINITY;
         };
         let evaluation = self.evidence.evaluate(level_set.view(), &moved(level_set.dim(), pose));
-        let spring: f64 = STIFFNESS.iter().zip(pose).map(|(k, change)| 0.5 * k * change * change).sum();
+        let spring: f64 =
+            STIFFNESS.iter().zip(pose).map(|(k, change)| 0.5 * k * change * change).sum();
         let energy = evaluation.energy() + spring;
         self.latest = Some((evaluation, std::array::from_fn(|index| pose[index])));
         energy
@@ -123,7 +141,9 @@ impl Energy for ShapeEnergy<'_> {
     ) {
         // Only values too large for `f32` fail here, and a zero gradient ends the search.
         let Some((evaluation, pose)) = &self.latest else { return };
-        let Ok(images) = self.basis.changes(jacobian.t().mapv(|slope| slope as f32).view()) else { return };
+        let Ok(images) = self.basis.changes(jacobian.t().mapv(|slope| slope as f32).view()) else {
+            return;
+        };
         let Ok(derivatives) = evaluation.derivatives(images.view()) else { return };
         gradient.iter_mut().zip(&derivatives.gradient).for_each(|(sum, slope)| *sum += slope);
         matrix += &derivatives.matrix;

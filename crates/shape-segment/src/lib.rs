@@ -42,9 +42,3 @@ pub use options::{Method, SearchOptions, TrainOptions};
 pub use photo::{Rect, Start};
 pub use shape_numerics::{Observer, Progress, StopReason, unobserved};
 pub use solids::SolidsError;
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static SET: std::sync::OnceLock<std::collections::HashMap<String, f64>> = std::sync::OnceLock::new();
-    let set = SET.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
-    set.get(name).copied().unwrap_or(default)
-}

@@ -46,13 +46,17 @@ impl LatentMap<'_> {
     /// The point is not finite.
     pub fn at(&self, point: [f64; 2]) -> Result<MapPlace, Error> {
         let level = self.level();
-        let latent = Array1::from_shape_fn(level.dimensions(), |axis| point.get(axis).copied().unwrap_or(0.0));
+        let latent = Array1::from_shape_fn(level.dimensions(), |axis| {
+            point.get(axis).copied().unwrap_or(0.0)
+        });
         let shapes = &level.views()[0];
         let local = shapes.at(latent.view())?;
         Ok(MapPlace {
             variance: (local.variance() / shapes.hyperparameters().variance).min(1.0),
             level_set: self.0.basis.level_set(local.mean().mapv(|score| score as f32).view())?,
-            parameters: self.0.estimates(&self.0.reading_at(level, latent.view())?, &Pose::new(0.0, 0.0, 1.0)),
+            parameters: self
+                .0
+                .estimates(&self.0.reading_at(level, latent.view())?, &Pose::new(0.0, 0.0, 1.0)),
         })
     }
 }

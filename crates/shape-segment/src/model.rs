@@ -7,8 +7,8 @@ use hier_infer::Hierarchy;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use crate::basis::Basis;
-use crate::masks::Calibration;
 use crate::columns::Codec;
+use crate::masks::Calibration;
 use crate::photo::Looks;
 use crate::readout::Readout;
 use crate::scan::Templates;
@@ -96,11 +96,23 @@ impl fmt::Display for Model {
         let turned = if self.aligned { ", turned and mirrored to match each other" } else { "" };
         writeln!(f, "masks: {}{turned}; {} kept as examples", self.given, self.scores.nrows())?;
         let ([down, across], components) = (frame.harmonics, self.scores.ncols());
-        writeln!(f, "grid: {} x {} cells, {across} x {down} harmonics, {components} components", frame.columns, frame.rows)?;
+        writeln!(
+            f,
+            "grid: {} x {} cells, {across} x {down} harmonics, {components} components",
+            frame.columns, frame.rows
+        )?;
         let levels: Vec<String> = self.levels().iter().map(usize::to_string).collect();
         let samples = self.hierarchy.finest().latents().nrows();
-        let reduced = if self.levels()[0] + 1 >= samples || self.levels()[0] >= components { ", as many as the data bears" } else { "" };
-        write!(f, "latent spaces: {} dimensions{reduced}, from {samples} examples", levels.join("-"))?;
+        let reduced = if self.levels()[0] + 1 >= samples || self.levels()[0] >= components {
+            ", as many as the data bears"
+        } else {
+            ""
+        };
+        write!(
+            f,
+            "latent spaces: {} dimensions{reduced}, from {samples} examples",
+            levels.join("-")
+        )?;
         if let Some(appearance) = &self.looks.appearance {
             write!(f, "\nappearance: learned from {} photos", appearance.examples())?;
         }

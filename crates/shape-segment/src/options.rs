@@ -26,7 +26,13 @@ pub struct TrainOptions {
 
 impl Default for TrainOptions {
     fn default() -> Self {
-        Self { levels: vec![10, 4, 2], latent_examples: 256, align: None, appearance_steps: None, seed: 0 }
+        Self {
+            levels: vec![10, 4, 2],
+            latent_examples: 256,
+            align: None,
+            appearance_steps: None,
+            seed: 0,
+        }
     }
 }
 

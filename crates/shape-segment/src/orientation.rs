@@ -49,7 +49,8 @@ pub(crate) fn align(masks: &[Array2<bool>], poses: &mut [Pose], radius: f64, alw
     let mean = turned(mean.view(), least(&votes));
     for (pose, misfits) in poses.iter_mut().zip(misfits(polar.view(), mean.view()).outer_iter()) {
         let best = least(&misfits.to_vec());
-        (pose.angle, pose.mirrored) = ((best % DIRECTIONS) as f64 * TAU / DIRECTIONS as f64, best >= DIRECTIONS);
+        (pose.angle, pose.mirrored) =
+            ((best % DIRECTIONS) as f64 * TAU / DIRECTIONS as f64, best >= DIRECTIONS);
     }
     true
 }
@@ -61,7 +62,8 @@ fn on_circles(mask: ArrayView2<'_, bool>, pose: &Pose, radius: f64) -> Array1<f3
         let (sin, cos) = ((index % DIRECTIONS) as f64 * TAU / DIRECTIONS as f64).sin_cos();
         let reach = ring * OUTER_RADIUS * radius * pose.scale;
         let [column, row] = [pose.x + reach * cos, pose.y + reach * sin].map(f64::round);
-        let inside = row >= 0.0 && column >= 0.0 && mask.get((row as usize, column as usize)) == Some(&true);
+        let inside =
+            row >= 0.0 && column >= 0.0 && mask.get((row as usize, column as usize)) == Some(&true);
         f32::from(inside) * ring.sqrt() as f32
     })
 }
@@ -70,7 +72,8 @@ fn on_circles(mask: ArrayView2<'_, bool>, pose: &Pose, radius: f64) -> Array1<f3
 /// directions turned, plus `DIRECTIONS` if mirrored.
 fn source(index: usize, orientation: usize) -> usize {
     let direction = index % DIRECTIONS;
-    let mirrored = if orientation >= DIRECTIONS { 3 * DIRECTIONS / 2 - direction } else { direction };
+    let mirrored =
+        if orientation >= DIRECTIONS { 3 * DIRECTIONS / 2 - direction } else { direction };
     index - direction + (mirrored + orientation) % DIRECTIONS
 }
 
@@ -83,7 +86,9 @@ fn turned(shape: ArrayView1<'_, f32>, orientation: usize) -> Array1<f32> {
 /// Minus the overlap of each mask with `mean` in each orientation.
 fn misfits(polar: ArrayView2<'_, f32>, mean: ArrayView1<'_, f32>) -> Array2<f32> {
     let mut all = Array2::zeros((2 * DIRECTIONS, mean.len()));
-    all.outer_iter_mut().enumerate().for_each(|(orientation, mut row)| row -= &turned(mean, orientation));
+    all.outer_iter_mut()
+        .enumerate()
+        .for_each(|(orientation, mut row)| row -= &turned(mean, orientation));
     matmul(polar, all.t())
 }
 

@@ -18,7 +18,13 @@ pub(crate) fn out_of(outer: &Pose, size: (usize, usize), inner: &Pose) -> Pose {
     let centre = centred(size);
     let [x, y] = outer.grid_to_image([inner.x - centre.x, inner.y - centre.y]);
     let angle = outer.angle + if outer.mirrored { -inner.angle } else { inner.angle };
-    Pose { x, y, scale: outer.scale * inner.scale, angle, mirrored: outer.mirrored != inner.mirrored }
+    Pose {
+        x,
+        y,
+        scale: outer.scale * inner.scale,
+        angle,
+        mirrored: outer.mirrored != inner.mirrored,
+    }
 }
 
 /// The inverse of [`out_of`].
@@ -85,13 +91,19 @@ mod tests {
 
     #[test]
     fn a_composed_pose_moves_points_as_its_parts_do() {
-        for (outer_mirrored, inner_mirrored) in [(false, false), (true, false), (true, true), (false, true)] {
+        for (outer_mirrored, inner_mirrored) in
+            [(false, false), (true, false), (true, true), (false, true)]
+        {
             let outer = Pose { x: 40.0, y: -3.0, scale: 2.5, angle: 0.7, mirrored: outer_mirrored };
             let inner = Pose { x: 11.0, y: 6.0, scale: 0.8, angle: -0.3, mirrored: inner_mirrored };
             let composed = out_of(&outer, (9, 21), &inner);
             let [x, y] = inner.grid_to_image([3.0, -2.0]);
             let expected = outer.grid_to_image([x - 10.0, y - 4.0]);
-            assert_abs_diff_eq!(composed.grid_to_image([3.0, -2.0])[..], expected[..], epsilon = 1e-12);
+            assert_abs_diff_eq!(
+                composed.grid_to_image([3.0, -2.0])[..],
+                expected[..],
+                epsilon = 1e-12
+            );
             let back = into(&outer, (9, 21), &composed).grid_to_image([3.0, -2.0]);
             assert_abs_diff_eq!(back[..], [x, y][..], epsilon = 1e-12);
         }

@@ -8,8 +8,8 @@ use gplvm::{Gp, GpOptions, Hyperparameters};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::hold_out::HoldOut;
 use crate::Error;
+use crate::hold_out::HoldOut;
 
 /// The most examples in one regression.
 const NEIGHBOURHOOD: usize = 150;
@@ -85,13 +85,29 @@ pub(crate) struct Reading {
 }
 
 impl Readout {
-    pub(crate) fn new(scores: ArrayView2<'_, f32>, targets: Array2<f32>, settings: Settings) -> Self {
-        let [likeness, inputs] = [ANCHOR_WHITENING, settings.whitening].map(|whitening| Metric::new(scores, whitening));
-        Self { errors: Array1::zeros(targets.ncols()), likeness, inputs, targets, settings, usual_distance: 1.0 }
+    pub(crate) fn new(
+        scores: ArrayView2<'_, f32>,
+        targets: Array2<f32>,
+        settings: Settings,
+    ) -> Self {
+        let [likeness, inputs] =
+            [ANCHOR_WHITENING, settings.whitening].map(|whitening| Metric::new(scores, whitening));
+        Self {
+            errors: Array1::zeros(targets.ncols()),
+            likeness,
+            inputs,
+            targets,
+            settings,
+            usual_distance: 1.0,
+        }
     }
 
     /// Chooses the settings that best predict held-out examples.
-    pub(crate) fn fit(scores: ArrayView2<'_, f32>, targets: Array2<f32>, hold_out: &HoldOut<'_>) -> Result<Self, Error> {
+    pub(crate) fn fit(
+        scores: ArrayView2<'_, f32>,
+        targets: Array2<f32>,
+        hold_out: &HoldOut<'_>,
+    ) -> Result<Self, Error> {
         let test = |settings| Self::new(scores, targets.clone(), settings).tested(scores, hold_out);
         let mut best = test(Settings { whitening: ANCHOR_WHITENING, reach: 0.0, noise: 1e-2 })?;
         let changes: [fn(&mut Settings); 6] = [
@@ -114,22 +130,35 @@ impl Readout {
     }
 
     /// The mean error on held-out examples, and this readout with its errors measured.
-    fn tested(mut self, scores: ArrayView2<'_, f32>, hold_out: &HoldOut<'_>) -> Result<(f32, Self), Error> {
+    fn tested(
+        mut self,
+        scores: ArrayView2<'_, f32>,
+        hold_out: &HoldOut<'_>,
+    ) -> Result<(f32, Self), Error> {
         let tested = hold_out.probes(PROBES).into_par_iter().map(|probe| {
             let mut distances = self.distances(scores.row(probe));
-            distances.iter_mut().zip(hold_out.allowed(probe)).filter(|(_, allowed)| !allowed).for_each(|(d, _)| *d = f32::INFINITY);
+            distances
+                .iter_mut()
+                .zip(hold_out.allowed(probe))
+                .filter(|(_, allowed)| !allowed)
+                .for_each(|(d, _)| *d = f32::INFINITY);
             let anchor = least(&distances);
-            let error = self.regress(scores.row(probe), &distances, anchor, self.settings.noise)? - self.targets.row(probe);
+            let error = self.regress(scores.row(probe), &distances, anchor, self.settings.noise)?
+                - self.targets.row(probe);
             Ok((error.pow2(), distances[anchor]))
         });
-        let (mut squares, mut distances): (Vec<Array1<f32>>, Vec<f32>) = tested.collect::<Result<_, Error>>()?;
-        let mean_error = squares.iter().map(|squares| squares.sum().sqrt()).sum::<f32>() / squares.len() as f32;
+        let (mut squares, mut distances): (Vec<Array1<f32>>, Vec<f32>) =
+            tested.collect::<Result<_, Error>>()?;
+        let mean_error =
+            squares.iter().map(|squares| squares.sum().sqrt()).sum::<f32>() / squares.len() as f32;
         distances.sort_by(f32::total_cmp);
         self.usual_distance = distances[distances.len() / 2].max(1e-6);
         // The worst tenth mostly took another explanation, which a lower rank reports.
         squares.sort_by(|a, b| a.sum().total_cmp(&b.sum()));
         squares.truncate(squares.len() - squares.len() / 10);
-        self.errors = (squares.iter().fold(Array1::zeros(self.errors.len()), |sum, row| sum + row) / squares.len() as f32).sqrt();
+        self.errors = (squares.iter().fold(Array1::zeros(self.errors.len()), |sum, row| sum + row)
+            / squares.len() as f32)
+            .sqrt();
         Ok((mean_error, self))
     }
 
@@ -150,27 +179,46 @@ impl Readout {
     }
 
     /// The parameters of a shape under the explanation that `anchor` stands for.
-    pub(crate) fn read(&self, scores: ArrayView1<'_, f32>, anchor: usize, is_guessed: bool) -> Result<Reading, Error> {
+    pub(crate) fn read(
+        &self,
+        scores: ArrayView1<'_, f32>,
+        anchor: usize,
+        is_guessed: bool,
+    ) -> Result<Reading, Error> {
         let noise = if is_guessed { GUESS_NOISE } else { self.settings.noise };
         let distances = self.distances(scores);
         let strangeness = (distances[anchor] / self.usual_distance).max(0.5).sqrt();
-        Ok(Reading { mean: self.regress(scores, &distances, anchor, noise)?, sd: &self.errors * strangeness })
+        Ok(Reading {
+            mean: self.regress(scores, &distances, anchor, noise)?,
+            sd: &self.errors * strangeness,
+        })
     }
 
-    fn regress(&self, scores: ArrayView1<'_, f32>, distances: &[f32], anchor: usize, noise: f64) -> Result<Array1<f32>, Error> {
+    fn regress(
+        &self,
+        scores: ArrayView1<'_, f32>,
+        distances: &[f32],
+        anchor: usize,
+        noise: f64,
+    ) -> Result<Array1<f32>, Error> {
         let gaps = self.gaps(self.targets.row(anchor));
-        let is_near = |&example: &usize| gaps[example] < self.settings.reach && distances[example].is_finite();
+        let is_near = |&example: &usize| {
+            gaps[example] < self.settings.reach && distances[example].is_finite()
+        };
         let mut near: Vec<usize> = (0..gaps.len()).filter(is_near).collect();
         if near.len() < 2 {
             return Ok(self.targets.row(anchor).to_owned());
         }
         near.sort_by(|&a, &b| (distances[a] + gaps[a]).total_cmp(&(distances[b] + gaps[b])));
         near.truncate(NEIGHBOURHOOD);
-        let [inputs, outputs] = [&self.inputs.examples, &self.targets].map(|rows| rows.select(Axis(0), &near).mapv(f64::from));
+        let [inputs, outputs] = [&self.inputs.examples, &self.targets]
+            .map(|rows| rows.select(Axis(0), &near).mapv(f64::from));
         let mut options = GpOptions::default();
         options.hyperparameters = Some(Hyperparameters::new(1.0, &[LENGTH_SCALE], noise));
         let process = Gp::fit(inputs.view(), outputs.view(), &options)?;
-        Ok(process.mean((&scores * &self.inputs.scales).mapv(f64::from).view())?.mapv(|value| value as f32))
+        Ok(process
+            .mean((&scores * &self.inputs.scales).mapv(f64::from).view())?
+            .mapv(|value| value as f32))
     }
 }
 

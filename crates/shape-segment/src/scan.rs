@@ -57,7 +57,9 @@ pub(crate) struct Match {
 impl Match {
     /// The matches of the examples that are allowed, or all if that leaves none.
     pub(crate) fn allowed(mut matches: Vec<Self>, allowed: Option<&[bool]>) -> Vec<Self> {
-        if let Some(allowed) = allowed.filter(|allowed| matches.iter().any(|found| allowed[found.example])) {
+        if let Some(allowed) =
+            allowed.filter(|allowed| matches.iter().any(|found| allowed[found.example]))
+        {
             matches.retain(|found| allowed[found.example]);
         }
         matches
@@ -75,18 +77,22 @@ impl Templates {
         let covered = (0..scores.nrows()).into_par_iter().map(|example| {
             let level_set = basis.level_set(scores.row(example))?;
             let blocks = level_set.exact_chunks((PITCH, PITCH)).into_iter();
-            let share = |level: f32| f64::from(level + 0.5).clamp(0.0, 1.0) / (PITCH * PITCH) as f64;
+            let share =
+                |level: f32| f64::from(level + 0.5).clamp(0.0, 1.0) / (PITCH * PITCH) as f64;
             Ok(blocks.map(|block| block.fold(0.0, |sum, &level| sum + share(level))).collect())
         });
         let covered = covered.collect::<Result<Vec<Vec<f64>>, Error>>()?;
-        let used = (0..size.0 * size.1).filter(|&cell| covered.iter().any(|shape| shape[cell] > 0.0));
+        let used =
+            (0..size.0 * size.1).filter(|&cell| covered.iter().any(|shape| shape[cell] > 0.0));
         let used: Vec<usize> = used.collect();
         let rows = Array2::from_shape_fn((covered.len(), used.len()), |(i, j)| covered[i][used[j]]);
         let pca = Pca::fit(rows.view(), Keep::Components(COMPONENTS))?;
         let components = concatenate![Axis(0), pca.mean().insert_axis(Axis(0)), pca.components()];
-        let weights = concatenate![Axis(1), Array2::ones((rows.nrows(), 1)), pca.project(rows.view())];
+        let weights =
+            concatenate![Axis(1), Array2::ones((rows.nrows(), 1)), pca.project(rows.view())];
         let narrow = |matrix: Array2<f64>| matrix.as_standard_layout().mapv(|value| value as f32);
-        let cells = used.iter().map(|cell| [(cell / size.1) as u16, (cell % size.1) as u16]).collect();
+        let cells =
+            used.iter().map(|cell| [(cell / size.1) as u16, (cell % size.1) as u16]).collect();
         Ok(Self { size, cells, components: narrow(components), weights: narrow(weights) })
     }
 
@@ -101,13 +107,17 @@ impl Templates {
     ) -> Result<Vec<Match>, Error> {
         const ROUGH: (usize, usize) = (192, 24);
         let (all, rank) = self.weights.dim();
-        let (examples, rank) = if reach.rough { (all.min(ROUGH.0), rank.min(ROUGH.1)) } else { (all, rank) };
+        let (examples, rank) =
+            if reach.rough { (all.min(ROUGH.0), rank.min(ROUGH.1)) } else { (all, rank) };
         let (components, weights) =
             (self.components.slice(s![..rank, ..]), self.weights.slice(s![..examples, ..rank]));
         let (margin, side) = (reach.steps * reach.stride, 2 * reach.steps + 1);
         let padded = (self.size.0 + 2 * margin, self.size.1 + 2 * margin);
-        let offsets: Vec<usize> =
-            self.cells.iter().map(|&[row, column]| row as usize * padded.1 + column as usize).collect();
+        let offsets: Vec<usize> = self
+            .cells
+            .iter()
+            .map(|&[row, column]| row as usize * padded.1 + column as usize)
+            .collect();
 
         let unseen = |example| Match { example, pose: *around, score: f32::NEG_INFINITY };
         let mut matches: Vec<Match> = (0..examples).map(unseen).collect();
@@ -124,11 +134,15 @@ impl Templates {
                 let [left, top] = corner(shift);
                 let shifted = &sampled[top * padded.1 + left..];
                 let window = window.as_slice_mut().expect("standard layout");
-                window.iter_mut().zip(&offsets).for_each(|(value, &offset)| *value = shifted[offset]);
+                window
+                    .iter_mut()
+                    .zip(&offsets)
+                    .for_each(|(value, &offset)| *value = shifted[offset]);
             }
             let projected = matmul(windows.view(), components.t()) * coarse.scale.powi(2) as f32;
             for (shift, scores) in matmul(projected.view(), weights.t()).outer_iter().enumerate() {
-                let [x, y] = coarse.grid_to_image(corner(shift).map(|cells| cells as f64 - margin as f64));
+                let [x, y] =
+                    coarse.grid_to_image(corner(shift).map(|cells| cells as f64 - margin as f64));
                 for (best, &score) in matches.iter_mut().zip(scores) {
                     if score > best.score {
                         (best.pose, best.score) = (Pose { x, y, scale, ..*around }, score);
@@ -136,7 +150,8 @@ impl Templates {
                 }
             }
         }
-        matches.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.example.cmp(&b.example)));
+        matches
+            .sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.example.cmp(&b.example)));
         Ok(matches)
     }
 
@@ -159,10 +174,12 @@ impl Templates {
         let mut peaks = Vec::new();
         for circle in best.chunks(TURNS) {
             for (turn, found) in circle.iter().enumerate() {
-                let [before, after] = [TURNS - 1, 1].map(|step| circle[(turn + step) % TURNS].score);
+                let [before, after] =
+                    [TURNS - 1, 1].map(|step| circle[(turn + step) % TURNS].score);
                 if found.score >= before.max(after) {
                     // The vertex of the parabola through the three scores.
-                    let past = 0.5 * (after - before) / (2.0 * found.score - before - after).max(1e-6);
+                    let past =
+                        0.5 * (after - before) / (2.0 * found.score - before - after).max(1e-6);
                     let angle = found.pose.angle + f64::from(past) * TAU / TURNS as f64;
                     peaks.push(Match { pose: Pose { angle, ..found.pose }, ..*found });
                 }

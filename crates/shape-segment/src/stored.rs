@@ -8,8 +8,8 @@ use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
 use crate::basis::Basis;
-use crate::masks::Calibration;
 use crate::columns::Codec;
+use crate::masks::Calibration;
 use crate::photo::StoredLooks;
 use crate::readout::{Readout, Settings};
 use crate::scan::Templates;
@@ -57,7 +57,8 @@ impl From<Array2<f32>> for Matrix {
 impl Matrix {
     fn with_columns(self, columns: usize) -> Result<Array2<f32>, Error> {
         require(columns > 0 && !self.0.is_empty() && are_moderate(&self.0))?;
-        Array2::from_shape_vec((self.0.len() / columns, columns), self.0).map_err(|_| Error::Inconsistent)
+        Array2::from_shape_vec((self.0.len() / columns, columns), self.0)
+            .map_err(|_| Error::Inconsistent)
     }
 }
 
@@ -112,7 +113,11 @@ impl TryFrom<StoredModel> for Model {
         let basis = Basis { descriptor: stored.descriptor, mean: stored.mean.into(), components };
 
         let (size, cells) = (Templates::size_for(&frame), stored.template_cells);
-        require(cells.iter().all(|&[row, column]| usize::from(row) < size.0 && usize::from(column) < size.1))?;
+        require(
+            cells
+                .iter()
+                .all(|&[row, column]| usize::from(row) < size.0 && usize::from(column) < size.1),
+        )?;
         let components = stored.template_components.with_columns(cells.len())?;
         let weights = stored.template_weights.with_columns(components.nrows())?;
         require(weights.nrows() == scores.nrows())?;
@@ -123,7 +128,9 @@ impl TryFrom<StoredModel> for Model {
         let (views, samples) = (hierarchy.finest().views(), hierarchy.finest().latents().nrows());
         require(views[0].output_dimensions() <= scores.ncols())?;
         require(views.get(1).map_or(0, hier_infer::Gp::output_dimensions) == width)?;
-        require(stand_ins.len() == scores.nrows() && stand_ins.iter().all(|&sample| sample < samples))?;
+        require(
+            stand_ins.len() == scores.nrows() && stand_ins.iter().all(|&sample| sample < samples),
+        )?;
         require(stored.readout.is_some() == (width > 0))?;
         let Calibration { misfit, misfit_spread, severity, turn } = calibration;
         require(are_moderate(&[misfit, severity, misfit_spread, turn]) && misfit_spread > 0.0)?;
@@ -148,7 +155,11 @@ impl TryFrom<StoredModel> for Model {
 impl StoredReadout {
     fn open(self, scores: &Array2<f32>, width: usize) -> Result<Readout, Error> {
         let targets = self.targets.with_columns(width)?;
-        require(targets.nrows() == scores.nrows() && self.errors.len() == width && are_moderate(&self.errors))?;
+        require(
+            targets.nrows() == scores.nrows()
+                && self.errors.len() == width
+                && are_moderate(&self.errors),
+        )?;
         require((0.0..=1.0).contains(&self.settings.whitening) && self.usual_distance > 0.0)?;
         let mut readout = Readout::new(scores.view(), targets, self.settings);
         (readout.errors, readout.usual_distance) = (Array1::from(self.errors), self.usual_distance);

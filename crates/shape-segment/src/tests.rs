@@ -32,14 +32,25 @@ fn iou(a: &Array2<bool>, b: &Array2<bool>) -> f64 {
 
 /// The RMS error of the parameters, over their RMS deviation among `samples`.
 fn error(hypothesis: &Hypothesis, truth: ArrayView1<'_, f64>, samples: &Samples) -> f64 {
-    let gaps = hypothesis.parameters.iter().zip(truth).map(|(found, truth)| found.number().unwrap() - truth);
-    (gaps.map(|gap| gap * gap).sum::<f64>() / samples.parameters.var_axis(ndarray::Axis(0), 0.0).sum()).sqrt()
+    let gaps = hypothesis
+        .parameters
+        .iter()
+        .zip(truth)
+        .map(|(found, truth)| found.number().unwrap() - truth);
+    (gaps.map(|gap| gap * gap).sum::<f64>()
+        / samples.parameters.var_axis(ndarray::Axis(0), 0.0).sum())
+    .sqrt()
 }
 
 /// The mask turned about its centre, on a larger canvas.
 fn turned(mask: &Array2<bool>, angle: f64, mirrored: bool) -> Array2<bool> {
     let level_set = levelset_dct::signed_distance::<f32, _>(mask.view()).unwrap();
-    grid_to_mask(level_set.view(), &Pose { x: 90.0, y: 80.0, scale: 1.2, angle, mirrored }, (170, 180)).unwrap()
+    grid_to_mask(
+        level_set.view(),
+        &Pose { x: 90.0, y: 80.0, scale: 1.2, angle, mirrored },
+        (170, 180),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -74,7 +85,11 @@ fn shapes_with_holes_and_several_parts_are_completed() {
     for truth in plates::plates(4, 140, 2).masks {
         let mut probabilities = truth.mapv(f32::from);
         probabilities.slice_mut(s![.., 55..75]).fill(0.5);
-        let best = model.complete(probabilities.view(), &SearchOptions::default()).unwrap().hypotheses.remove(0);
+        let best = model
+            .complete(probabilities.view(), &SearchOptions::default())
+            .unwrap()
+            .hypotheses
+            .remove(0);
         assert!(iou(&best.mask(), &truth) > 0.95 && iou(&best.shape(), &truth) > 0.85);
     }
 }
@@ -86,7 +101,11 @@ fn look_alike_views_are_separate_hypotheses_and_never_their_average() {
     for view in [21, 39, 101] {
         let found = repair(&model, &views.masks[view]);
         let errors = |view: usize| {
-            found.hypotheses.iter().map(|h| error(h, views.parameters.row(view), &views)).collect::<Vec<_>>()
+            found
+                .hypotheses
+                .iter()
+                .map(|h| error(h, views.parameters.row(view), &views))
+                .collect::<Vec<_>>()
         };
         let (own, opposite) = (errors(view), errors((view + 72) % 144));
         assert!(own.iter().any(|&error| error < 0.2), "{own:?}");
@@ -141,7 +160,9 @@ fn few_masks_train_with_the_dimensions_that_they_bear() {
     for count in [2, 6] {
         let samples = figures::star_jumps(count, 96, 9);
         let model = train(&samples);
-        assert!(model.levels()[0] < count && model.to_string().contains("as many as the data bears"));
+        assert!(
+            model.levels()[0] < count && model.to_string().contains("as many as the data bears")
+        );
         assert_eq!(repair(&model, &samples.masks[0]).best().mask(), samples.masks[0]);
     }
 }
@@ -151,7 +172,10 @@ fn bad_training_input_is_named() {
     let mut masks = figures::star_jumps(4, 64, 1).masks;
     assert_eq!(masks_only(&masks[..1]).unwrap_err(), Error::TooFewShapes);
     assert_eq!(masks_only(&vec![masks[0].clone(); 5]).unwrap_err(), Error::TooFewShapes);
-    let cancelled = Model::fit_with_progress(&Examples::new(&masks), &TrainOptions::default(), &|_| ControlFlow::Break(()));
+    let cancelled =
+        Model::fit_with_progress(&Examples::new(&masks), &TrainOptions::default(), &|_| {
+            ControlFlow::Break(())
+        });
     assert_eq!(cancelled.unwrap_err(), Error::Cancelled);
     masks[2].fill(false);
     let empty = Error::Shape(levelset_dct::Error::EmptyMask);
@@ -161,7 +185,8 @@ fn bad_training_input_is_named() {
 #[test]
 fn bad_search_input_is_named_and_odd_input_is_answered() {
     let options = SearchOptions::default();
-    for mask in [Array2::default((0, 0)), Array2::default((9, 9)), Array2::from_elem((9, 9), true)] {
+    for mask in [Array2::default((0, 0)), Array2::default((9, 9)), Array2::from_elem((9, 9), true)]
+    {
         assert!(matches!(JUMPS.repair(mask.view(), &options), Err(Error::Shape(_))));
     }
     let mut probabilities = Array2::from_elem((20, 30), 0.5);
@@ -175,7 +200,11 @@ fn bad_search_input_is_named_and_odd_input_is_answered() {
     for size in [(2, 2), (3, 700), (600, 500)] {
         for pixel in odd {
             let best = repair(&JUMPS, &Array2::from_shape_fn(size, pixel)).hypotheses.remove(0);
-            assert!(best.mask().dim() == size && (0.0..0.5).contains(&best.confidence), "{size:?}: {}", best.confidence);
+            assert!(
+                best.mask().dim() == size && (0.0..0.5).contains(&best.confidence),
+                "{size:?}: {}",
+                best.confidence
+            );
         }
     }
 }

@@ -15,7 +15,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let model = Model::fit(&Examples::new(&masks), &TrainOptions::default())?;
     model.save(format!("{repaired}.model"))?;
 
-    let found = model.repair(io::read_mask(damaged, &[])?.pixels.view(), &SearchOptions::default())?;
+    let found =
+        model.repair(io::read_mask(damaged, &[])?.pixels.view(), &SearchOptions::default())?;
     io::write_mask(repaired, found.best().mask().view())?;
     println!("the model supplied {:.0}% of the mask", 100.0 * found.best().filled_share);
     Ok(())

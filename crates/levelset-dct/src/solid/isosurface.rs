@@ -56,7 +56,7 @@ fn crossed_cubes<T: Real>(level_set: ArrayView3<'_, T>) -> Vec<Voxel> {
     let (slices, rows, columns) = level_set.dim();
     let mut inside = Array3::<u8>::zeros((slices + 2, rows + 2, columns + 2));
     inside
-        .slice_mut(s![1..-1, 1..-1, 1..-1])
+        .slice_mut(s![1..=slices, 1..=rows, 1..=columns])
         .zip_mut_with(&level_set, |inside, &value| *inside = u8::from(value > T::zero()));
     let pairs = &inside.slice(s![1.., .., ..]) + &inside.slice(s![..-1, .., ..]);
     let squares = &pairs.slice(s![.., 1.., ..]) + &pairs.slice(s![.., ..-1, ..]);

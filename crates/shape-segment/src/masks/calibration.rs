@@ -34,14 +34,24 @@ pub(crate) struct Calibration {
 }
 
 impl Calibration {
-    pub(crate) fn measure(model: &Model, masks: &[Array2<bool>], poses: &[Pose], hold_out: &HoldOut<'_>) -> Result<Self, Error> {
+    pub(crate) fn measure(
+        model: &Model,
+        masks: &[Array2<bool>],
+        poses: &[Pose],
+        hold_out: &HoldOut<'_>,
+    ) -> Result<Self, Error> {
         let tested = hold_out.probes(PROBES).into_par_iter().map(|probe| {
             let row = hold_out.rows[probe];
             let canvas = Canvas::new(masks[row].view(), model.basis.frame())?;
             let search = Search { model, canvas: &canvas, allowed: Some(&hold_out.allowed(probe)) };
-            let around = Pose { angle: poses[row].angle, mirrored: poses[row].mirrored, ..canvas.shown };
+            let around =
+                Pose { angle: poses[row].angle, mirrored: poses[row].mirrored, ..canvas.shown };
             let sound = search.as_sound(&around)?;
-            Ok([sound.misfit.clamp(1e-2, 1e2).ln(), sound.damage.severity, search.orientations(&around)?.1])
+            Ok([
+                sound.misfit.clamp(1e-2, 1e2).ln(),
+                sound.damage.severity,
+                search.orientations(&around)?.1,
+            ])
         });
         let tested = tested.collect::<Result<Vec<_>, Error>>()?;
         let [misfits, severities, turns] = [0, 1, 2].map(|measure| {
@@ -52,7 +62,8 @@ impl Calibration {
         Ok(Self {
             misfit: misfits(0.5),
             misfit_spread: ((misfits(0.84) - misfits(0.16)) / 2.0).max(LEAST_SPREAD),
-            severity: (2.0 * severities(0.9)).max(severities(1.0).clamp(LEAST_SEVERITY, 2.0 * LEAST_SEVERITY)),
+            severity: (2.0 * severities(0.9))
+                .max(severities(1.0).clamp(LEAST_SEVERITY, 2.0 * LEAST_SEVERITY)),
             turn: turns(0.04).min(0.9),
         })
     }

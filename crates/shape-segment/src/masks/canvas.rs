@@ -31,7 +31,10 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub(super) fn new<T: Copy + Into<f32>>(input: ArrayView2<'_, T>, frame: &Frame) -> Result<Self, Error> {
+    pub(super) fn new<T: Copy + Into<f32>>(
+        input: ArrayView2<'_, T>,
+        frame: &Frame,
+    ) -> Result<Self, Error> {
         /// Enough pixels of the object to find its place and size.
         const POINTS: usize = 10_000;
         let area = input.fold(0, |area, &pixel| area + usize::from(pixel.into() > SHOWN));
@@ -40,7 +43,8 @@ impl Canvas {
             let shown = sparse.indexed_iter().filter(|&(_, &pixel)| pixel.into() > SHOWN);
             shown.map(|((row, column), _)| [column, row].map(|at| (at * stride) as f64)).collect()
         };
-        let points = Some(points_at((area / POINTS).isqrt().max(1))).filter(|points| !points.is_empty());
+        let points =
+            Some(points_at((area / POINTS).isqrt().max(1))).filter(|points| !points.is_empty());
         let points = points.unwrap_or_else(|| points_at(1));
         let reach = frame.rows.max(frame.columns) as f64 / 2.0;
         let ([x, y], radius) = bulk(points, reach / frame.radius).ok_or(Error::NoObject)?;
@@ -49,15 +53,26 @@ impl Canvas {
         let step = (pose.scale / RESOLUTION).max(1.0);
         let span = |centre: f64, pixels: usize| {
             let half = ROOM * reach * pose.scale + 1.0;
-            let (first, end) = ((centre - half).floor().max(0.0), (centre + half).min(pixels as f64));
+            let (first, end) =
+                ((centre - half).floor().max(0.0), (centre + half).min(pixels as f64));
             (first - 0.5, ((end - first) / step).ceil() as usize)
         };
         let ((left, columns), (top, rows)) = (span(x, input.ncols()), span(y, input.nrows()));
-        let window = Window { left, top, width: columns as f64 * step, height: rows as f64 * step, rows, columns };
+        let window = Window {
+            left,
+            top,
+            width: columns as f64 * step,
+            height: rows as f64 * step,
+            rows,
+            columns,
+        };
         let (probabilities, area) = (window.crop_map(input)?, area as f64 / (step * step));
         let unsure = probabilities.mapv(|probability| (probability - 0.5).abs() < 0.25);
-        let is_block = |&(row, column): &(usize, usize)| (0..9).all(|k| unsure.get((row + k / 3, column + k % 3)) == Some(&true));
-        let marked = probabilities.iter().filter(|&&probability| (probability - 0.5).abs() < 0.01).count();
+        let is_block = |&(row, column): &(usize, usize)| {
+            (0..9).all(|k| unsure.get((row + k / 3, column + k % 3)) == Some(&true))
+        };
+        let marked =
+            probabilities.iter().filter(|&&probability| (probability - 0.5).abs() < 0.01).count();
         Ok(Self {
             has_unknown: unsure.indexed_iter().any(|(cell, &unsure)| unsure && is_block(&cell)),
             is_marked: marked as f64 > 0.05 * area,
@@ -75,17 +90,27 @@ pub(super) fn signed(probabilities: ArrayView2<'_, f32>) -> Array2<f32> {
 }
 
 /// A level set at the pixels of an image of `size`.
-pub(super) fn levels(level_set: ArrayView2<'_, f32>, pose: &Pose, size: (usize, usize)) -> Result<Array2<f32>, Error> {
+pub(super) fn levels(
+    level_set: ArrayView2<'_, f32>,
+    pose: &Pose,
+    size: (usize, usize),
+) -> Result<Array2<f32>, Error> {
     on_image(level_set, pose, Border::Constant(-4.0), size)
 }
 
 /// The mask in which a level set decides what is not known. It overturns a pixel only where the
 /// probability is less sure than 3 to 1.
-pub(super) fn decided(known: ArrayView2<'_, f32>, level_set: ArrayView2<'_, f32>, pose: &Pose) -> Result<Array2<bool>, Error> {
+pub(super) fn decided(
+    known: ArrayView2<'_, f32>,
+    level_set: ArrayView2<'_, f32>,
+    pose: &Pose,
+) -> Result<Array2<bool>, Error> {
     /// Mid-grey in a file, 128 of 255.
     const EVEN: f32 = 0.502;
     let levels = levels(level_set, pose, known.dim())?;
-    Ok(Zip::from(known).and(&levels).map_collect(|&known, &level| known + (level / 8.0).clamp(-0.25, 0.25) > EVEN))
+    Ok(Zip::from(known)
+        .and(&levels)
+        .map_collect(|&known, &level| known + (level / 8.0).clamp(-0.25, 0.25) > EVEN))
 }
 
 /// The centroid and RMS radius of points, without those that lie over `reach` radii from the rest.
@@ -94,7 +119,9 @@ fn bulk(mut points: Vec<[f64; 2]>, reach: f64) -> Option<([f64; 2], f64)> {
         let middle = values.len() / 2;
         (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
     };
-    let along = |points: &[[f64; 2]], axis: usize| points.iter().map(|point| point[axis]).collect::<Vec<_>>();
+    let along = |points: &[[f64; 2]], axis: usize| {
+        points.iter().map(|point| point[axis]).collect::<Vec<_>>()
+    };
     let middle = [median(along(&points, 0))?, median(along(&points, 1))?];
     let squared = |a: &[f64; 2], b: [f64; 2]| (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2);
     let typical = median(points.iter().map(|point| squared(point, middle)).collect())?;

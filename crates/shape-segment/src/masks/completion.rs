@@ -72,17 +72,28 @@ impl Model {
             Err(error) => return Err(error.into()),
         };
         let trust = on_grid(trust, &pose, Border::Constant(0.0), self.grid())?;
-        let target = Target::new(observed.view(), trust.view(), NODE_SPACING * self.basis.frame().radius);
-        let bent = matches.par_iter().map(|found| Ok(target.bend(&self.placed_example(found, &pose)?, stiffness)));
+        let target =
+            Target::new(observed.view(), trust.view(), NODE_SPACING * self.basis.frame().radius);
+        let bent = matches
+            .par_iter()
+            .map(|found| Ok(target.bend(&self.placed_example(found, &pose)?, stiffness)));
         let bent = bent.collect::<Result<Vec<Bent>, Error>>()?;
 
         let least = bent.iter().map(|bent| bent.misfit).fold(f32::INFINITY, f32::min).max(1e-6);
         let weight = |misfit: f32| (SHARPNESS * (1.0 - misfit / least)).min(0.0).exp();
         let total: f32 = bent.iter().map(|bent| weight(bent.misfit)).sum();
         let misfit = bent.iter().map(|bent| weight(bent.misfit) * bent.misfit).sum::<f32>() / total;
-        let weighted: Vec<_> = bent.into_iter().map(|bent| (bent.level_set, weight(bent.misfit))).collect();
+        let weighted: Vec<_> =
+            bent.into_iter().map(|bent| (bent.level_set, weight(bent.misfit))).collect();
         let (level_set, spread) = moments(&weighted);
-        Ok(Completion { pose, members: weighted, observed: Some((observed, trust)), level_set, spread, misfit })
+        Ok(Completion {
+            pose,
+            members: weighted,
+            observed: Some((observed, trust)),
+            level_set,
+            spread,
+            misfit,
+        })
     }
 
     /// A matched example's level set, on the grid that `pose` places.
@@ -112,7 +123,9 @@ impl Completion {
 /// The mean pose of the best few.
 fn mean_pose(matches: &[Match]) -> Pose {
     let best = &matches[..matches.len().min(5)];
-    let mean = |of: fn(&Pose) -> f64| best.iter().map(|found| of(&found.pose)).sum::<f64>() / best.len() as f64;
+    let mean = |of: fn(&Pose) -> f64| {
+        best.iter().map(|found| of(&found.pose)).sum::<f64>() / best.len() as f64
+    };
     Pose { x: mean(|p| p.x), y: mean(|p| p.y), scale: mean(|p| p.scale), ..best[0].pose }
 }
 
@@ -125,6 +138,7 @@ fn moments(level_sets: &[(Array2<f32>, f32)]) -> (Array2<f32>, Array2<f32>) {
         mean.scaled_add(weight / total, level_set);
         squares.zip_mut_with(level_set, |sum, level| *sum += weight / total * level * level);
     }
-    squares.zip_mut_with(&mean, |squares, mean| *squares = (*squares - mean * mean).max(0.0).sqrt());
+    squares
+        .zip_mut_with(&mean, |squares, mean| *squares = (*squares - mean * mean).max(0.0).sqrt());
     (mean, squares)
 }

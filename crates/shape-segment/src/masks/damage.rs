@@ -47,12 +47,21 @@ impl Damage {
     pub(super) const WIDE: f32 = 4.0;
     pub(super) const CLOSE: f32 = 2.0;
 
-    pub(super) fn find(canvas: &Canvas, completion: &Completion, usual_misfit: f32) -> Result<Self, Error> {
+    pub(super) fn find(
+        canvas: &Canvas,
+        completion: &Completion,
+        usual_misfit: f32,
+    ) -> Result<Self, Error> {
         let Completion { pose, level_set, spread, .. } = completion;
-        let shown = on_grid(canvas.probabilities.view(), pose, Border::Constant(0.5), level_set.dim())?;
+        let shown =
+            on_grid(canvas.probabilities.view(), pose, Border::Constant(0.5), level_set.dim())?;
         let (object, background) = (shown.mapv(|p| p > 0.6), shown.mapv(|p| p < 0.4));
-        let lacking = Zip::from(&background).and(level_set).map_collect(|&is, &level| f32::from(is) * level);
-        let excess = Zip::from(&object).and(level_set).and(spread).map_collect(|&is, &level, &spread| f32::from(is) * -(level + 0.5 * spread));
+        let lacking =
+            Zip::from(&background).and(level_set).map_collect(|&is, &level| f32::from(is) * level);
+        let excess = Zip::from(&object)
+            .and(level_set)
+            .and(spread)
+            .map_collect(|&is, &level, &spread| f32::from(is) * -(level + 0.5 * spread));
         let (missing, missing_weight) = MISSING.regions(lacking.view());
         // The more the class varies, the thicker a part must be to count as false.
         let thickness = (1.1 * usual_misfit.sqrt()).clamp(EXTRA.thickness, 1.6);
@@ -62,7 +71,10 @@ impl Damage {
         let mut stray = 0.0;
         for cells in components(object) {
             if cells.iter().all(|&cell| level_set[cell] + spread[cell] < -1.5) {
-                stray += cells.into_iter().filter(|&cell| !std::mem::replace(&mut extra[cell], true)).count() as f32;
+                stray += cells
+                    .into_iter()
+                    .filter(|&cell| !std::mem::replace(&mut extra[cell], true))
+                    .count() as f32;
             }
         }
         // So is all beyond the grid, but for the 3% by which resampling may change an area.
@@ -76,7 +88,12 @@ impl Damage {
 
     /// An image's probabilities with the damage made unknown, and the background up to `reach` cells
     /// from a missing part. `pose` places the completion in the image.
-    pub(super) fn erased(&self, image: ArrayView2<'_, f32>, pose: &Pose, reach: f32) -> Result<Array2<f32>, Error> {
+    pub(super) fn erased(
+        &self,
+        image: ArrayView2<'_, f32>,
+        pose: &Pose,
+        reach: f32,
+    ) -> Result<Array2<f32>, Error> {
         let missing = on_image(self.missing.view(), pose, Border::Constant(NOWHERE), image.dim())?;
         let extra = on_image(self.extra.view(), pose, Border::Constant(1.0), image.dim())?;
         Ok(Zip::from(image).and(&missing).and(&extra).map_collect(|&shown, &missing, &extra| {
@@ -95,10 +112,16 @@ impl Rule {
     fn regions(&self, faults: ArrayView2<'_, f32>) -> (Array2<bool>, f32) {
         let depth = distances(&faults.mapv(|fault| fault > 0.0));
         let core = distances(&depth.mapv(|depth| depth > self.thickness));
-        let opened = Zip::from(&depth).and(&core).map_collect(|&depth, &core| depth > 0.0 && -core < self.thickness + self.fringe);
-        let weigh = |cells: &[Cell]| cells.iter().map(|&cell| faults[cell] * (depth[cell] + 0.5).min(3.0)).sum::<f32>();
-        let parts: Vec<_> = components(opened).into_iter().map(|cells| (weigh(&cells), cells)).collect();
-        let least = parts.iter().map(|(weight, _)| weight * self.least_share).fold(LEAST_WEIGHT, f32::max);
+        let opened = Zip::from(&depth)
+            .and(&core)
+            .map_collect(|&depth, &core| depth > 0.0 && -core < self.thickness + self.fringe);
+        let weigh = |cells: &[Cell]| {
+            cells.iter().map(|&cell| faults[cell] * (depth[cell] + 0.5).min(3.0)).sum::<f32>()
+        };
+        let parts: Vec<_> =
+            components(opened).into_iter().map(|cells| (weigh(&cells), cells)).collect();
+        let least =
+            parts.iter().map(|(weight, _)| weight * self.least_share).fold(LEAST_WEIGHT, f32::max);
         let (mut regions, mut total) = (Array2::default(faults.dim()), 0.0);
         for (weight, cells) in parts.into_iter().filter(|(weight, _)| *weight > least) {
             total += weight;
@@ -123,8 +146,15 @@ fn components(mut left: Array2<bool>) -> Vec<Vec<Cell>> {
         let (mut cells, mut visited) = (vec![seed], 0);
         while let Some(&(row, column)) = cells.get(visited) {
             visited += 1;
-            let beside = [(row + 1, column), (row.wrapping_sub(1), column), (row, column + 1), (row, column.wrapping_sub(1))];
-            cells.extend(beside.into_iter().filter(|&cell| left.get_mut(cell).is_some_and(std::mem::take)));
+            let beside = [
+                (row + 1, column),
+                (row.wrapping_sub(1), column),
+                (row, column + 1),
+                (row, column.wrapping_sub(1)),
+            ];
+            cells.extend(
+                beside.into_iter().filter(|&cell| left.get_mut(cell).is_some_and(std::mem::take)),
+            );
         }
         parts.push(cells);
     }
@@ -150,6 +180,9 @@ mod tests {
         faults.slice_mut(s![3..5, 2..58]).fill(2.0);
         faults.slice_mut(s![15..22, 10..17]).fill(2.0);
         let (regions, _) = MISSING.regions(faults.view());
-        assert_eq!(regions, Array2::from_shape_fn((30, 60), |cell| cell.0 > 10 && faults[cell] > 0.0));
+        assert_eq!(
+            regions,
+            Array2::from_shape_fn((30, 60), |cell| cell.0 > 10 && faults[cell] > 0.0)
+        );
     }
 }

@@ -40,9 +40,14 @@ pub(super) struct Bent {
 
 impl Target {
     /// `spacing` is the rough distance between nodes, in cells.
-    pub(super) fn new(level_set: ArrayView2<'_, f32>, trust: ArrayView2<'_, f32>, spacing: f64) -> Self {
+    pub(super) fn new(
+        level_set: ArrayView2<'_, f32>,
+        trust: ArrayView2<'_, f32>,
+        spacing: f64,
+    ) -> Self {
         let size @ (rows, columns) = level_set.dim();
-        let nodes = [columns, rows].map(|cells| ((cells as f64 / spacing).round() as usize).clamp(1, 12) + 1);
+        let nodes = [columns, rows]
+            .map(|cells| ((cells as f64 / spacing).round() as usize).clamp(1, 12) + 1);
         let mut target = Self { samples: Vec::new(), size, nodes, contour: 1.0 };
         for row in (0..rows).step_by(STRIDE) {
             for column in (row / STRIDE % STRIDE..columns).step_by(STRIDE) {
@@ -58,8 +63,10 @@ impl Target {
     }
 
     fn lattice(&self, row: usize, column: usize) -> Lattice {
-        let ((left, x), (top, y)) =
-            (between_nodes(column, self.size.1, self.nodes[0]), between_nodes(row, self.size.0, self.nodes[1]));
+        let ((left, x), (top, y)) = (
+            between_nodes(column, self.size.1, self.nodes[0]),
+            between_nodes(row, self.size.0, self.nodes[1]),
+        );
         let width = self.nodes[0] as u16;
         let first = top * width + left;
         Lattice {
@@ -79,19 +86,26 @@ impl Target {
         options.cost_tolerance = 0.015;
         let start = vec![0.0; 2 * self.nodes[0] * self.nodes[1]];
         let best = damped_least_squares(&mut problem, &start, &options);
-        Bent { level_set: self.displaced(levels, &narrowed(&best.point)), misfit: best.cost as f32 / self.contour }
+        Bent {
+            level_set: self.displaced(levels, &narrowed(&best.point)),
+            misfit: best.cost as f32 / self.contour,
+        }
     }
 
     /// The level set at every cell, under the nodes' displacements.
     fn displaced(&self, levels: &[f32], shifts: &[[f32; 2]]) -> Array2<f32> {
         let (rows, columns) = self.size;
-        let mix = |a: [f32; 2], b: [f32; 2], share: f32| [0, 1].map(|k| a[k] + share * (b[k] - a[k]));
-        let across: Vec<_> = (0..columns).map(|column| between_nodes(column, columns, self.nodes[0])).collect();
+        let mix =
+            |a: [f32; 2], b: [f32; 2], share: f32| [0, 1].map(|k| a[k] + share * (b[k] - a[k]));
+        let across: Vec<_> =
+            (0..columns).map(|column| between_nodes(column, columns, self.nodes[0])).collect();
         let mut displaced = Vec::with_capacity(rows * columns);
         for row in 0..rows {
             let (top, share) = between_nodes(row, rows, self.nodes[1]);
             let above = &shifts[usize::from(top) * self.nodes[0]..];
-            let line: Vec<_> = (0..self.nodes[0]).map(|node| mix(above[node], above[node + self.nodes[0]], share)).collect();
+            let line: Vec<_> = (0..self.nodes[0])
+                .map(|node| mix(above[node], above[node + self.nodes[0]], share))
+                .collect();
             displaced.extend((0_u16..).zip(&across).map(|(column, &(left, share))| {
                 let [x, y] = mix(line[usize::from(left)], line[usize::from(left) + 1], share);
                 interpolate(levels, self.size, [f32::from(column) + x, row as f32 + y]).0
@@ -170,7 +184,12 @@ impl LeastSquaresProblem for Problem<'_> {
         0.5 * (f64::from(TOLERATED * cost) + self.stiffness * (stretch + TETHER * shift))
     }
 
-    fn linearise(&mut self, point: &[f64], gradient: &mut [f64], mut matrix: ArrayViewMut2<'_, f64>) {
+    fn linearise(
+        &mut self,
+        point: &[f64],
+        gradient: &mut [f64],
+        mut matrix: ArrayViewMut2<'_, f64>,
+    ) {
         // Summed for each square of the lattice first, where the sums are dense and vectorise.
         let mut squares = vec![([[0.0_f32; 8]; 9], None); point.len() / 2];
         for &(index, residual, weight, slope) in &self.pulls {
@@ -240,7 +259,12 @@ mod tests {
                 moved[index] += change;
                 problem.cost(&moved)
             });
-            approx::assert_relative_eq!(found, (above - below) / 0.04, max_relative = 0.01, epsilon = 0.1);
+            approx::assert_relative_eq!(
+                found,
+                (above - below) / 0.04,
+                max_relative = 0.01,
+                epsilon = 0.1
+            );
         }
     }
 }

@@ -29,14 +29,25 @@ impl Completion {
         let mut level_set = self.level_set.clone();
         let Some((observed, trust)) = &self.observed else { return Ok(level_set) };
         let near_contour = |cell: Cell| self.level_set[cell].abs() < 2.5 + self.spread[cell];
-        let is_open = Array2::from_shape_fn(trust.dim(), |cell| trust[cell] < 0.99 && near_contour(cell));
-        let Ok(distances) = levelset_dct::signed_distance::<f32, _>(is_open.view()) else { return Ok(level_set) };
-        let open: Vec<Cell> = is_open.indexed_iter().filter(|(_, open)| **open).map(|(cell, _)| cell).collect();
-        let tells = |&cell: &Cell| {
-            let sparse = if distances[cell] > -2.0 { (cell.0 + cell.1) % 2 == 0 } else { cell.0 % 2 == 0 && cell.1 % 2 == 0 };
-            sparse && trust[cell] >= 0.99 && observed[cell].abs().min(self.level_set[cell].abs()) < 2.0
+        let is_open =
+            Array2::from_shape_fn(trust.dim(), |cell| trust[cell] < 0.99 && near_contour(cell));
+        let Ok(distances) = levelset_dct::signed_distance::<f32, _>(is_open.view()) else {
+            return Ok(level_set);
         };
-        let mut known: Vec<Cell> = ndarray::indices(trust.dim()).into_iter().filter(tells).collect();
+        let open: Vec<Cell> =
+            is_open.indexed_iter().filter(|(_, open)| **open).map(|(cell, _)| cell).collect();
+        let tells = |&cell: &Cell| {
+            let sparse = if distances[cell] > -2.0 {
+                (cell.0 + cell.1) % 2 == 0
+            } else {
+                cell.0 % 2 == 0 && cell.1 % 2 == 0
+            };
+            sparse
+                && trust[cell] >= 0.99
+                && observed[cell].abs().min(self.level_set[cell].abs()) < 2.0
+        };
+        let mut known: Vec<Cell> =
+            ndarray::indices(trust.dim()).into_iter().filter(tells).collect();
         known.sort_by(|&a, &b| distances[b].total_cmp(&distances[a]));
         known.truncate(OBSERVATIONS);
         if known.is_empty() {
@@ -44,8 +55,11 @@ impl Completion {
         }
         let mut covariance = self.covariance(&known, &known).mapv(f64::from);
         covariance.diag_mut().mapv_inplace(|variance| variance + NOISE);
-        let residuals: Array1<f64> = known.iter().map(|&cell| f64::from(observed[cell] - level_set[cell])).collect();
-        let weights = Cholesky::new(covariance.view())?.solve_vector(residuals.view()).mapv(|weight| weight as f32);
+        let residuals: Array1<f64> =
+            known.iter().map(|&cell| f64::from(observed[cell] - level_set[cell])).collect();
+        let weights = Cholesky::new(covariance.view())?
+            .solve_vector(residuals.view())
+            .mapv(|weight| weight as f32);
         for (&cell, shift) in open.iter().zip(self.covariance(&open, &known).dot(&weights)) {
             level_set[cell] += shift;
         }

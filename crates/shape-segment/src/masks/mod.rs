@@ -36,7 +36,11 @@ impl Model {
     ///
     /// # Errors
     /// The mask is empty, full or has no pixels, or an option is out of range.
-    pub fn repair(&self, mask: ArrayView2<'_, bool>, options: &SearchOptions) -> Result<Found, Error> {
+    pub fn repair(
+        &self,
+        mask: ArrayView2<'_, bool>,
+        options: &SearchOptions,
+    ) -> Result<Found, Error> {
         Pose::of_mask(mask, 1.0)?;
         self.explain(mask, options)
     }
@@ -46,14 +50,22 @@ impl Model {
     ///
     /// # Errors
     /// A value is NaN or outside 0 to 1, none is above one half, or an option is out of range.
-    pub fn complete(&self, probabilities: ArrayView2<'_, f32>, options: &SearchOptions) -> Result<Found, Error> {
+    pub fn complete(
+        &self,
+        probabilities: ArrayView2<'_, f32>,
+        options: &SearchOptions,
+    ) -> Result<Found, Error> {
         match probabilities.indexed_iter().find(|(_, value)| !(0.0..=1.0).contains(*value)) {
             Some(((row, column), &value)) => Err(Error::Probability { row, column, value }),
             None => self.explain(probabilities, options),
         }
     }
 
-    fn explain<T: Copy + Into<f32>>(&self, input: ArrayView2<'_, T>, options: &SearchOptions) -> Result<Found, Error> {
+    fn explain<T: Copy + Into<f32>>(
+        &self,
+        input: ArrayView2<'_, T>,
+        options: &SearchOptions,
+    ) -> Result<Found, Error> {
         options.check()?;
         let canvas = Canvas::new(input, self.basis.frame())?;
         let search = Search { model: self, canvas: &canvas, allowed: None };
@@ -64,15 +76,24 @@ impl Model {
         self.conclude(input.mapv(Into::into).view(), &canvas, &explanation, options)
     }
 
-    fn conclude(&self, input: ArrayView2<'_, f32>, canvas: &Canvas, explanation: &Explanation, options: &SearchOptions) -> Result<Found, Error> {
+    fn conclude(
+        &self,
+        input: ArrayView2<'_, f32>,
+        canvas: &Canvas,
+        explanation: &Explanation,
+        options: &SearchOptions,
+    ) -> Result<Found, Error> {
         let Explanation { completion, matches, .. } = explanation;
         let known = explanation.known(canvas.probabilities.view(), &completion.pose)?;
         let known_input = explanation.known(input, &in_input(&canvas.window, &completion.pose))?;
         let finish = |level_set: ArrayView2<'_, f32>, pose: &Pose| {
             let mask = decided(known_input.view(), level_set, &in_input(&canvas.window, pose))?;
-            let (area, filled) = Zip::from(&mask).and(input).fold((0_u32, 0_u32), |(area, filled), &inside, &shown| {
-                (area + u32::from(inside), filled + u32::from(inside & (shown < SHOWN)))
-            });
+            let (area, filled) = Zip::from(&mask).and(input).fold(
+                (0_u32, 0_u32),
+                |(area, filled), &inside, &shown| {
+                    (area + u32::from(inside), filled + u32::from(inside & (shown < SHOWN)))
+                },
+            );
             Ok(Finished {
                 outline: Outline::Pixels(Arc::new(mask)),
                 working: decided(known.view(), level_set, pose)?,
@@ -87,7 +108,9 @@ impl Model {
         let shortfalls = (best.filled_share > PARTLY_GUESSED).then(|| {
             let ideal = search::ideal_score(evidence.view());
             let mut shortfalls = vec![f32::INFINITY; self.scores.nrows()];
-            matches.iter().for_each(|found| shortfalls[found.example] = search::shortfall(ideal, found));
+            matches
+                .iter()
+                .for_each(|found| shortfalls[found.example] = search::shortfall(ideal, found));
             shortfalls
         });
         let (start, latent) = match options.method {
@@ -102,7 +125,8 @@ impl Model {
             orientation: completion.pose,
             best,
             finish: &finish,
-            confidence: self.calibration.confidence(explanation.misfit) * support(completion.support(), &in_input(&canvas.window, &completion.pose)),
+            confidence: self.calibration.confidence(explanation.misfit)
+                * support(completion.support(), &in_input(&canvas.window, &completion.pose)),
             shortfalls,
             resemblance: None,
         };

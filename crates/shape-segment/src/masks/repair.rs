@@ -33,7 +33,10 @@ const GAIN: f32 = 0.7;
 
 impl Search<'_> {
     /// A repair in the orientation of `sound`, if that shows damage and the repair explains it.
-    pub(super) fn repaired_if_better(&self, sound: &Explanation) -> Result<Option<Explanation>, Error> {
+    pub(super) fn repaired_if_better(
+        &self,
+        sound: &Explanation,
+    ) -> Result<Option<Explanation>, Error> {
         let calibration = &self.model.calibration;
         let doubt = if self.canvas.is_marked { VOUCHED } else { 1.0 };
         if !calibration.is_damage(sound.damage.severity / doubt) {
@@ -57,11 +60,15 @@ impl Search<'_> {
 
     /// Of a few different places and sizes, the one whose shape best follows the canvas's contour.
     fn best_start(&self, around: &Pose) -> Result<Explanation, Error> {
-        let (evidence, judge) = (self.sceptical_evidence(1.5, 2.5), self.sceptical_evidence(3.0, 1.0));
+        let (evidence, judge) =
+            (self.sceptical_evidence(1.5, 2.5), self.sceptical_evidence(3.0, 1.0));
         let radius = self.model.basis.frame().radius;
         let mut starts: Vec<Pose> = Vec::new();
         for pose in self.scan(evidence.view(), around, &FAR)?.iter().map(|found| found.pose) {
-            let gap = |to: &Pose| (to.x - pose.x).hypot(to.y - pose.y) / (radius * to.scale) + (to.scale / pose.scale).ln().abs();
+            let gap = |to: &Pose| {
+                (to.x - pose.x).hypot(to.y - pose.y) / (radius * to.scale)
+                    + (to.scale / pose.scale).ln().abs()
+            };
             if starts.len() < STARTS && starts.iter().all(|start| gap(start) > APART) {
                 starts.push(pose);
             }
@@ -71,11 +78,20 @@ impl Search<'_> {
             let matches = self.scan(evidence.view(), start, &NEAR)?;
             let completion = self.model.blend(&matches)?;
             let damage = self.damage(&completion)?;
-            let blended = Explanation { misfit: completion.misfit, completion, damage, matches, repaired: true };
+            let blended = Explanation {
+                misfit: completion.misfit,
+                completion,
+                damage,
+                matches,
+                repaired: true,
+            };
             let known = self.without_damage(&blended, Damage::WIDE)?;
             let tried = self.completed(blended, known.view(), TRIAL)?;
-            let levels = levels(tried.completion.level_set.view(), &tried.completion.pose, judge.dim())?;
-            let score = Zip::from(&judge).and(&levels).fold(0.0, |sum, &evidence, &level| sum + evidence * f32::from(level > 0.0));
+            let levels =
+                levels(tried.completion.level_set.view(), &tried.completion.pose, judge.dim())?;
+            let score = Zip::from(&judge)
+                .and(&levels)
+                .fold(0.0, |sum, &evidence, &level| sum + evidence * f32::from(level > 0.0));
             Ok((0.1 * tried.misfit.ln() - score / ideal, tried))
         });
         let tried = tried.collect::<Result<Vec<_>, Error>>()?;
@@ -83,10 +99,19 @@ impl Search<'_> {
     }
 
     fn without_damage(&self, explanation: &Explanation, reach: f32) -> Result<Array2<f32>, Error> {
-        explanation.damage.erased(self.canvas.probabilities.view(), &explanation.completion.pose, reach)
+        explanation.damage.erased(
+            self.canvas.probabilities.view(),
+            &explanation.completion.pose,
+            reach,
+        )
     }
 
-    fn completed(&self, last: Explanation, known: ArrayView2<'_, f32>, bending: Bending) -> Result<Explanation, Error> {
+    fn completed(
+        &self,
+        last: Explanation,
+        known: ArrayView2<'_, f32>,
+        bending: Bending,
+    ) -> Result<Explanation, Error> {
         let completion = self.complete(known, &last.completion, &last.matches, bending)?;
         let damage = self.damage(&completion)?;
         Ok(Explanation { misfit: completion.misfit, completion, damage, ..last })

@@ -10,9 +10,11 @@ use crate::scan::{Match, Reach};
 use crate::{Error, Model};
 
 /// Around a pose that is nearly right.
-pub(super) const NEAR: Reach = Reach { steps: 2, stride: 1, scales: [0.9, 1.11], sizes: 5, rough: false };
+pub(super) const NEAR: Reach =
+    Reach { steps: 2, stride: 1, scales: [0.9, 1.11], sizes: 5, rough: false };
 /// Around the pose of what shows, when a third of the object may be missing or false.
-pub(super) const FAR: Reach = Reach { steps: 5, stride: 1, scales: [0.72, 1.5], sizes: 11, rough: true };
+pub(super) const FAR: Reach =
+    Reach { steps: 5, stride: 1, scales: [0.72, 1.5], sizes: 11, rough: true };
 /// The same more coarsely, for every orientation.
 const TURNED: Reach = Reach { steps: 2, stride: 2, scales: [0.9, 1.3], sizes: 4, rough: true };
 
@@ -41,7 +43,11 @@ pub(super) struct Explanation {
 impl Explanation {
     /// The probabilities of the canvas or the input, in which `pose` places the completion, with
     /// whatever is repaired made unknown.
-    pub(super) fn known<'a>(&self, probabilities: ArrayView2<'a, f32>, pose: &Pose) -> Result<CowArray<'a, f32, Ix2>, Error> {
+    pub(super) fn known<'a>(
+        &self,
+        probabilities: ArrayView2<'a, f32>,
+        pose: &Pose,
+    ) -> Result<CowArray<'a, f32, Ix2>, Error> {
         Ok(match self.repaired {
             true => self.damage.erased(probabilities, pose, Damage::CLOSE)?.into(),
             false => probabilities.into(),
@@ -79,7 +85,11 @@ impl Search<'_> {
     pub(super) fn as_sound(&self, around: &Pose) -> Result<Explanation, Error> {
         let known = self.canvas.probabilities.view();
         let evidence = signed(known);
-        let around = if self.canvas.has_unknown { self.scan(evidence.view(), around, &FAR)?[0].pose } else { *around };
+        let around = if self.canvas.has_unknown {
+            self.scan(evidence.view(), around, &FAR)?[0].pose
+        } else {
+            *around
+        };
         let matches = self.scan(evidence.view(), &around, &NEAR)?;
         let completion = self.complete(known, &self.model.blend(&matches)?, &matches, JUDGING)?;
         let damage = self.damage(&completion)?;
@@ -98,11 +108,15 @@ impl Search<'_> {
         if shortfall >= most_shortfall {
             return Ok(upright);
         }
-        let turned = orientations.iter().map(|pose| self.as_sound(pose)).collect::<Result<Vec<_>, _>>()?;
+        let turned =
+            orientations.iter().map(|pose| self.as_sound(pose)).collect::<Result<Vec<_>, _>>()?;
         let turned = turned.into_iter().min_by(|a, b| a.misfit.total_cmp(&b.misfit));
         // Damage too makes some other orientation fit a little better, but none fit well.
         let is_beyond_doubt = *aligned || shortfall < calibration.turn.powi(3);
-        let is_better = |turned: &Explanation| turned.misfit < most_misfit && (is_beyond_doubt || calibration.is_plausible(turned.misfit));
+        let is_better = |turned: &Explanation| {
+            turned.misfit < most_misfit
+                && (is_beyond_doubt || calibration.is_plausible(turned.misfit))
+        };
         Ok(turned.filter(is_better).unwrap_or(upright))
     }
 
@@ -110,26 +124,54 @@ impl Search<'_> {
     pub(super) fn orientations(&self, around: &Pose) -> Result<(Vec<Pose>, f32), Error> {
         let evidence = signed(self.canvas.probabilities.view());
         let ideal = ideal_score(evidence.view());
-        let peaks = self.model.templates.scan_orientations(evidence.view(), BEYOND, around, &TURNED, self.allowed)?;
+        let peaks = self.model.templates.scan_orientations(
+            evidence.view(),
+            BEYOND,
+            around,
+            &TURNED,
+            self.allowed,
+        )?;
         let least = peaks.first().map_or(ideal, |best| shortfall(ideal, best));
         let close = peaks.iter().take(3).filter(|found| shortfall(ideal, found) < 1.3 * least);
-        let poses = close.map(|found| Pose { angle: found.pose.angle, mirrored: found.pose.mirrored, ..*around });
-        Ok((poses.collect(), least / shortfall(ideal, &self.scan(evidence.view(), around, &TURNED)?[0])))
+        let poses = close.map(|found| Pose {
+            angle: found.pose.angle,
+            mirrored: found.pose.mirrored,
+            ..*around
+        });
+        Ok((
+            poses.collect(),
+            least / shortfall(ideal, &self.scan(evidence.view(), around, &TURNED)?[0]),
+        ))
     }
 
     pub(super) fn damage(&self, completion: &Completion) -> Result<Damage, Error> {
         Damage::find(self.canvas, completion, self.model.calibration.misfit.exp())
     }
 
-    pub(super) fn scan(&self, evidence: ArrayView2<'_, f32>, around: &Pose, reach: &Reach) -> Result<Vec<Match>, Error> {
-        Ok(Match::allowed(self.model.templates.scan(evidence, BEYOND, around, reach)?, self.allowed))
+    pub(super) fn scan(
+        &self,
+        evidence: ArrayView2<'_, f32>,
+        around: &Pose,
+        reach: &Reach,
+    ) -> Result<Vec<Match>, Error> {
+        Ok(Match::allowed(
+            self.model.templates.scan(evidence, BEYOND, around, reach)?,
+            self.allowed,
+        ))
     }
 
     /// Bends the best matches onto what is known, with the last completion standing in for the rest.
-    pub(super) fn complete(&self, known: ArrayView2<'_, f32>, last: &Completion, matches: &[Match], bending: Bending) -> Result<Completion, Error> {
+    pub(super) fn complete(
+        &self,
+        known: ArrayView2<'_, f32>,
+        last: &Completion,
+        matches: &[Match],
+        bending: Bending,
+    ) -> Result<Completion, Error> {
         let guess = decided(known, last.joined()?.view(), &last.pose)?;
         // Full trust from 3 to 1, and none at mid-grey.
-        let trust = known.mapv(|probability| ((probability - 0.5).abs() * 4.0 - 0.02).clamp(0.0, 1.0));
+        let trust =
+            known.mapv(|probability| ((probability - 0.5).abs() * 4.0 - 0.02).clamp(0.0, 1.0));
         self.model.bend_onto(guess.view(), trust.view(), matches, bending)
     }
 }
