@@ -1,4 +1,5 @@
 //! Reading and writing the files of one input, and a large table.
+#![allow(missing_docs, reason = "criterion's macros define a public function")]
 
 use std::hint::black_box;
 

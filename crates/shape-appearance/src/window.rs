@@ -159,7 +159,7 @@ impl Window {
     /// If the window has no area or is not finite.
     pub fn crop_map_or(&self, map: ArrayView2<f32>, outside: f32) -> Result<Array2<f32>, Error> {
         let mut framed = Array2::from_elem((map.nrows() + 2, map.ncols() + 2), outside);
-        framed.slice_mut(s![1..-1, 1..-1]).assign(&map);
+        framed.slice_mut(s![1..=map.nrows(), 1..=map.ncols()]).assign(&map);
         Self { left: self.left + 1.0, top: self.top + 1.0, ..*self }.crop_map(framed.view())
     }
 }

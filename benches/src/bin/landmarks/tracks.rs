@@ -13,7 +13,7 @@ pub(crate) fn run(frames: &Array3<f64>) -> Outcome {
     }
     let [first, last] = [0, count - 1].map(|frame| frames.index_axis(Axis(0), frame));
     let (mut fitted, mut unseen) = (0.0, 0.0);
-    for frame in frames.slice(s![1..-1, .., ..]).outer_iter() {
+    for frame in frames.slice(s![1..count - 1, .., ..]).outer_iter() {
         fitted += (Catt::estimate(frame, first, last)?.transfer(first, last)? - frame).pow2().sum();
         for point in 0..points {
             let others: Vec<usize> = (0..points).filter(|&other| other != point).collect();

@@ -89,8 +89,9 @@ fn gradients(crop: &Crop) -> Vec<f32> {
         crop.colours[row * SIDE + column].iter().map(|value| value.max(0.0).sqrt()).sum::<f32>()
     });
     let blurred = |map: ArrayView2<f32>| {
-        (&map.slice(s![..-2, ..]) + &map.slice(s![2.., ..]) + 2.0 * &map.slice(s![1..-1, ..]))
-            .reversed_axes()
+        let [above, middle, below] =
+            [0, 1, 2].map(|top| map.slice(s![top..top + map.nrows() - 2, ..]));
+        (&above + &below + 2.0 * &middle).reversed_axes()
     };
     let tones = blurred(blurred(tones.view()).view());
     let directions: [_; DIRECTIONS] =

@@ -161,7 +161,7 @@ mod tests {
 
     pub(super) fn corners() -> Silhouettes {
         let masks: Vec<_> = (0..60).map(|i| corner([5 + i, 9], i % 2 == 0)).collect();
-        Silhouettes::new(&masks.iter().map(Array2::view).collect::<Vec<_>>()).unwrap()
+        Silhouettes::new(&masks.iter().map(|mask| mask.view()).collect::<Vec<_>>()).unwrap()
     }
 
     #[test]

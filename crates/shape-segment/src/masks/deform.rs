@@ -1,4 +1,4 @@
-//! Problem one level set smoothly onto the known part of another.
+//! Bending one level set smoothly onto the known part of another.
 
 use bibby_reid_energy::interpolate;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
