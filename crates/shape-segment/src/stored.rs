@@ -132,7 +132,7 @@ impl TryFrom<StoredModel> for Model {
             stand_ins.len() == scores.nrows() && stand_ins.iter().all(|&sample| sample < samples),
         )?;
         require(stored.readout.is_some() == (width > 0))?;
-        let Calibration { misfit, misfit_spread, severity, turn } = calibration;
+        let Calibration { misfit, misfit_spread, severity, turn, .. } = calibration;
         require(are_moderate(&[misfit, severity, misfit_spread, turn]) && misfit_spread > 0.0)?;
 
         Ok(Self {

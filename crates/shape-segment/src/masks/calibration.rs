@@ -31,6 +31,8 @@ pub(crate) struct Calibration {
     pub severity: f32,
     /// How much better than upright some other orientation may scan by chance, as a ratio of shortfalls.
     pub turn: f32,
+    /// The most separate pieces that a sound mask has, but for rare ones.
+    pub pieces: usize,
 }
 
 impl Calibration {
@@ -51,10 +53,11 @@ impl Calibration {
                 sound.misfit.clamp(1e-2, 1e2).ln(),
                 sound.damage.severity,
                 search.orientations(&around)?.1,
+                sound.damage.pieces as f32,
             ])
         });
         let tested = tested.collect::<Result<Vec<_>, Error>>()?;
-        let [misfits, severities, turns] = [0, 1, 2].map(|measure| {
+        let [misfits, severities, turns, pieces] = [0, 1, 2, 3].map(|measure| {
             let mut sorted: Vec<f32> = tested.iter().map(|probe| probe[measure]).collect();
             sorted.sort_by(f32::total_cmp);
             move |share: f32| sorted[((sorted.len() - 1) as f32 * share).round() as usize]
@@ -65,6 +68,7 @@ impl Calibration {
             severity: (2.0 * severities(0.9))
                 .max(severities(1.0).clamp(LEAST_SEVERITY, 2.0 * LEAST_SEVERITY)),
             turn: turns(0.04).min(0.9),
+            pieces: pieces(0.96) as usize,
         })
     }
 

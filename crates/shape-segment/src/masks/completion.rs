@@ -7,7 +7,7 @@ use levelset_dct::{Border, Pose};
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use super::canvas::{levels, signed};
+use super::canvas::{SHOWN, decided, levels, signed};
 use super::deform::{Bent, Target};
 use crate::placing::{into, on_grid, on_image};
 use crate::scan::Match;
@@ -20,7 +20,7 @@ const BLENDED: usize = 7;
 const NODE_SPACING: f64 = 0.75;
 
 /// An example's weight falls by `e` each time its misfit grows by the least misfit over this.
-const SHARPNESS: f32 = 4.0;
+const SHARPNESS: f32 = 2.0;
 
 /// How many of the best matches to bend, and how stiffly: see [`Target::bend`].
 #[derive(Clone, Copy)]
@@ -55,28 +55,24 @@ impl Model {
         Ok(Completion { pose, level_set, spread, misfit: f32::INFINITY, members, observed: None })
     }
 
-    /// Bends matches of one orientation onto `guess`, a whole mask on the canvas, as far as each of
-    /// its pixels has `trust`, from 0 to 1.
+    /// Bends matches onto the `known` probabilities of a canvas, on the grid that `pose` places.
+    /// The `last` completion stands in for what is unknown.
     pub(super) fn bend_onto(
         &self,
-        guess: ArrayView2<'_, bool>,
-        trust: ArrayView2<'_, f32>,
+        known: ArrayView2<'_, f32>,
+        last: &Completion,
+        pose: &Pose,
         matches: &[Match],
-        Bending { examples, stiffness }: Bending,
+        stiffness: f64,
     ) -> Result<Completion, Error> {
-        let matches = &matches[..matches.len().min(examples)];
-        let pose = mean_pose(matches);
-        let observed = match self.basis.descriptor.describe_at(guess, &pose) {
-            Ok(described) => described.level_set,
-            Err(levelset_dct::Error::OffGrid) => return self.blend(matches),
-            Err(error) => return Err(error.into()),
-        };
-        let trust = on_grid(trust, &pose, Border::Constant(0.0), self.grid())?;
+        let guess = decided(known, last.joined()?.view(), &last.pose)?;
+        let Some(observed) = self.levels_of(guess, pose)? else { return self.blend(matches) };
+        let trust = self.trust(known, pose)?;
         let target =
             Target::new(observed.view(), trust.view(), NODE_SPACING * self.basis.frame().radius);
         let bent = matches
             .par_iter()
-            .map(|found| Ok(target.bend(&self.placed_example(found, &pose)?, stiffness)));
+            .map(|found| Ok(target.bend(&self.placed_example(found, pose)?, stiffness)));
         let bent = bent.collect::<Result<Vec<Bent>, Error>>()?;
 
         let least = bent.iter().map(|bent| bent.misfit).fold(f32::INFINITY, f32::min).max(1e-6);
@@ -87,13 +83,45 @@ impl Model {
             bent.into_iter().map(|bent| (bent.level_set, weight(bent.misfit))).collect();
         let (level_set, spread) = moments(&weighted);
         Ok(Completion {
-            pose,
+            pose: *pose,
             members: weighted,
             observed: Some((observed, trust)),
             level_set,
             spread,
             misfit,
         })
+    }
+
+    /// How far the level of each cell can be trusted, from 0 to 1.
+    ///
+    /// Beside an unknown region, a level depends on the guess within it. Trusting it would make the
+    /// guess confirm itself: a limb that the guess lacks would seem to end where it is hidden.
+    fn trust(&self, known: ArrayView2<'_, f32>, pose: &Pose) -> Result<Array2<f32>, Error> {
+        // Full trust from 3 to 1, and none at mid-grey.
+        let sure =
+            known.mapv(|probability| ((probability - 0.5).abs() * 4.0 - 0.02).clamp(0.0, 1.0));
+        let mut trust = on_grid(sure.view(), pose, Border::Constant(0.0), self.grid())?;
+        let [most, least] =
+            [1.0 - SHOWN, SHOWN].map(|above| known.mapv(|probability| probability > above));
+        if most != least
+            && let Some(most) = self.levels_of(most, pose)?
+            && let Some(least) = self.levels_of(least, pose)?
+        {
+            trust.zip_mut_with(&(most - least), |trust, range| {
+                *trust /= 1.0 + (range - 0.2).max(0.0).powi(2)
+            });
+        }
+        Ok(trust)
+    }
+
+    /// A mask's level set on the grid that `pose` places, if it has a contour there.
+    fn levels_of(&self, mask: Array2<bool>, pose: &Pose) -> Result<Option<Array2<f32>>, Error> {
+        use levelset_dct::Error::OffGrid;
+        match self.basis.descriptor.describe_at(mask.view(), pose) {
+            Ok(described) => Ok(Some(described.level_set)),
+            Err(OffGrid) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// A matched example's level set, on the grid that `pose` places.
@@ -121,7 +149,7 @@ impl Completion {
 }
 
 /// The mean pose of the best few.
-fn mean_pose(matches: &[Match]) -> Pose {
+pub(super) fn mean_pose(matches: &[Match]) -> Pose {
     let best = &matches[..matches.len().min(5)];
     let mean = |of: fn(&Pose) -> f64| {
         best.iter().map(|found| of(&found.pose)).sum::<f64>() / best.len() as f64

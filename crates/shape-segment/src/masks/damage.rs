@@ -1,14 +1,13 @@
 //! Where a mask is wrong: large, thick regions in which it disagrees with the completed shape.
 
-use levelset_dct::{Border, Pose, signed_distance};
+use levelset_dct::{Border, Pose};
 use ndarray::{Array2, ArrayView2, Zip};
 
 use super::canvas::{Canvas, SHOWN};
+use super::cells::{Cell, Hull, NOWHERE, components, distances};
 use super::completion::Completion;
 use crate::Error;
 use crate::placing::{on_grid, on_image};
-
-type Cell = (usize, usize);
 
 /// The damage to a mask, on the grid of its completion.
 pub(super) struct Damage {
@@ -18,6 +17,11 @@ pub(super) struct Damage {
     extra: Array2<f32>,
     /// Their area over the shape's, each cell weighted by how thick and how certain the fault is there.
     pub severity: f32,
+    /// The area that shows between the missing parts, over the shape's. It is near 0 where one
+    /// compact thing hides the object, and large where the shape is merely an unusual one.
+    pub scatter: f32,
+    /// How many separate pieces the mask has, specks apart.
+    pub pieces: usize,
 }
 
 /// Which disagreements of one kind count as damage. Lengths are in cells.
@@ -38,14 +42,14 @@ const EXTRA: Rule = Rule { thickness: 1.2, fringe: 1.0, least_share: 0.0 };
 const LEAST_WEIGHT: f32 = 20.0;
 const CERTAIN: f32 = 8.0;
 
-/// A distance beyond any grid.
-const NOWHERE: f32 = -1e3;
+/// A piece with less than this share of the area is a speck.
+const SPECK: f32 = 0.015;
 
 impl Damage {
     /// How far around a missing part the background is unknown, in cells. While the shape is being
     /// sought it is wide, or the first guess at the part would confirm itself.
     pub(super) const WIDE: f32 = 4.0;
-    pub(super) const CLOSE: f32 = 2.0;
+    pub(super) const CLOSE: f32 = 1.3;
 
     pub(super) fn find(
         canvas: &Canvas,
@@ -61,15 +65,20 @@ impl Damage {
         let excess = Zip::from(&object)
             .and(level_set)
             .and(spread)
-            .map_collect(|&is, &level, &spread| f32::from(is) * -(level + 0.5 * spread));
+            .map_collect(|&is, &level, &spread| f32::from(is) * -(level + spread));
         let (missing, missing_weight) = MISSING.regions(lacking.view());
         // The more the class varies, the thicker a part must be to count as false.
         let thickness = (1.1 * usual_misfit.sqrt()).clamp(EXTRA.thickness, 1.6);
         let (mut extra, extra_weight) = Rule { thickness, ..EXTRA }.regions(excess.view());
 
+        let scattered = Hull::around(&missing).count(&object);
+        let parts = components(object);
+        let speck = (SPECK * parts.iter().map(Vec::len).sum::<usize>() as f32) as usize;
+        let pieces = parts.iter().filter(|cells| cells.len() > speck).count();
+
         // Parts that lie by themselves, well clear of the shape, are false however thin.
         let mut stray = 0.0;
-        for cells in components(object) {
+        for cells in parts {
             if cells.iter().all(|&cell| level_set[cell] + spread[cell] < -1.5) {
                 stray += cells
                     .into_iter()
@@ -83,7 +92,13 @@ impl Damage {
 
         let area = level_set.iter().filter(|&&level| level > 0.0).count().max(1) as f32;
         let severity = (missing_weight + extra_weight + CERTAIN * stray) / area;
-        Ok(Self { missing: distances(&missing), extra: distances(&extra), severity })
+        Ok(Self {
+            missing: distances(&missing),
+            extra: distances(&extra),
+            severity,
+            scatter: scattered as f32 / area,
+            pieces,
+        })
     }
 
     /// An image's probabilities with the damage made unknown, and the background up to `reach` cells
@@ -131,48 +146,11 @@ impl Rule {
     }
 }
 
-/// The signed distance to a set of cells, which may be empty.
-fn distances(cells: &Array2<bool>) -> Array2<f32> {
-    signed_distance(cells.view()).unwrap_or_else(|_| Array2::from_elem(cells.dim(), NOWHERE))
-}
-
-/// The cells of each 4-connected part.
-fn components(mut left: Array2<bool>) -> Vec<Vec<Cell>> {
-    let mut parts = Vec::new();
-    for seed in ndarray::indices(left.dim()) {
-        if !std::mem::take(&mut left[seed]) {
-            continue;
-        }
-        let (mut cells, mut visited) = (vec![seed], 0);
-        while let Some(&(row, column)) = cells.get(visited) {
-            visited += 1;
-            let beside = [
-                (row + 1, column),
-                (row.wrapping_sub(1), column),
-                (row, column + 1),
-                (row, column.wrapping_sub(1)),
-            ];
-            cells.extend(
-                beside.into_iter().filter(|&cell| left.get_mut(cell).is_some_and(std::mem::take)),
-            );
-        }
-        parts.push(cells);
-    }
-    parts
-}
-
 #[cfg(test)]
 mod tests {
-    use ndarray::{array, s};
+    use ndarray::s;
 
     use super::*;
-
-    #[test]
-    fn parts_that_touch_at_a_corner_are_apart() {
-        let mask = array![[1, 1, 0], [1, 0, 1], [0, 1, 1]].mapv(|cell| cell == 1);
-        let sizes: Vec<usize> = components(mask).iter().map(Vec::len).collect();
-        assert_eq!(sizes, [3, 3]);
-    }
 
     #[test]
     fn a_block_is_damage_and_a_long_sliver_is_not() {

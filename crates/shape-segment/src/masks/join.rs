@@ -7,6 +7,7 @@
 use ndarray::{Array1, Array2};
 use shape_numerics::{Cholesky, matmul};
 
+use super::cells::Cell;
 use super::completion::Completion;
 use crate::Error;
 
@@ -14,14 +15,12 @@ use crate::Error;
 const OBSERVATIONS: usize = 240;
 
 /// The length over which the examples' covariance fades, in cells.
-const FADE: f32 = 14.0;
+const FADE: f32 = 18.0;
 
 /// The variance of the term for continuity, its length, and the variance of an observed level.
 const CONTINUITY: f32 = 0.4;
 const REACH: f32 = 8.0;
 const NOISE: f64 = 0.1;
-
-type Cell = (usize, usize);
 
 impl Completion {
     /// The level set, shifted where it is not known so that it meets the known contour without a step.

@@ -2,12 +2,15 @@
 
 mod calibration;
 mod canvas;
+mod cells;
 mod completion;
 mod damage;
 mod deform;
+mod filling;
 mod join;
 mod repair;
 mod search;
+mod turning;
 
 use std::sync::Arc;
 

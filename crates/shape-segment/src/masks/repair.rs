@@ -7,13 +7,13 @@ use levelset_dct::{Pose, signed_distance};
 use ndarray::{Array2, ArrayView2, Zip};
 use rayon::prelude::*;
 
-use super::canvas::{SHOWN, levels, signed};
+use super::canvas::{Canvas, SHOWN, levels, signed};
 use super::completion::Bending;
 use super::damage::Damage;
 use super::search::{Explanation, FAR, NEAR, Search};
 use crate::Error;
 
-const STARTS: usize = 4;
+const STARTS: usize = 6;
 const ROUNDS: usize = 2;
 
 /// Starts differ by this much in place, over the radius, plus ln scale.
@@ -27,41 +27,81 @@ const LAST: Bending = Bending { examples: 24, stiffness: 1.0 };
 /// Whoever marks what is unknown has vouched for the rest, so damage must be this much more severe.
 const VOUCHED: f32 = 8.0;
 
-/// A repair is kept if it makes the shape plausible, or lowers its misfit by this many deviations.
+/// Bent examples can hide damage, by taking a cut for a contour. So from this severity on, an unusual
+/// mask is tried for a repair even where the damage is no more than sound masks show.
+const SUSPECT: f32 = 0.04;
+
+/// Such a repair is kept if its severity, times the fall in the logarithm of the misfit, is above this.
+const DISCOVERY: f32 = 0.22;
+
+/// How much more evidence a repair needs for each unit of [`Damage::scatter`].
+const SCATTER_DOUBT: f32 = 12.0;
+
+/// By how much the logarithm of an upright repair's misfit may exceed that of a turned one.
+const UPRIGHT_FAVOUR: f32 = 1.0;
+
+/// A repair of plain damage is kept if it makes the shape plausible, or lowers its misfit by this many deviations.
 /// An unusual but sound shape fits no better for having parts replaced.
 const GAIN: f32 = 0.7;
 
 impl Search<'_> {
-    /// A repair in the orientation of `sound`, if that shows damage and the repair explains it.
+    /// A repair, if `sound` shows damage and the repair explains it.
     pub(super) fn repaired_if_better(
         &self,
         sound: &Explanation,
     ) -> Result<Option<Explanation>, Error> {
         let calibration = &self.model.calibration;
-        let doubt = if self.canvas.is_marked { VOUCHED } else { 1.0 };
-        if !calibration.is_damage(sound.damage.severity / doubt) {
+        let Canvas { is_marked, has_unknown, shown, .. } = *self.canvas;
+        let severity = sound.damage.severity / if is_marked { VOUCHED } else { 1.0 };
+        let is_broken = !has_unknown && sound.damage.pieces > calibration.pieces;
+        let is_suspect =
+            !is_marked && severity > SUSPECT && calibration.surprise(sound.misfit) > 0.0;
+        if !(is_broken || is_suspect || calibration.is_damage(severity)) {
             return Ok(None);
         }
         let Pose { angle, mirrored, .. } = sound.completion.pose;
-        let mut best = self.best_start(&Pose { angle, mirrored, ..self.canvas.shown })?;
+        let found = Pose { angle, mirrored, ..shown };
+        let mut best = self.repaired(&found)?;
+        // Damage can make a wrong orientation fit best.
+        if found != shown && !self.model.aligned {
+            let upright = self.repaired(&shown)?;
+            let cost = |Explanation { misfit, damage, .. }: &Explanation| {
+                misfit.ln() + 0.3 * damage.severity + damage.scatter
+            };
+            if cost(&upright) < cost(&best) + UPRIGHT_FAVOUR {
+                best = upright;
+            }
+        }
+
+        let (is_plausible, doubt) =
+            (calibration.is_plausible(best.misfit), 1.0 + SCATTER_DOUBT * best.damage.scatter);
+        let explains = if is_broken || calibration.is_damage(severity / doubt) {
+            is_plausible
+                || calibration.surprise(sound.misfit) - calibration.surprise(best.misfit) > GAIN
+        } else {
+            let gain = (sound.misfit / best.misfit).ln() * best.damage.severity;
+            is_suspect && is_plausible && gain > DISCOVERY * doubt
+        };
+        let is_better = explains && calibration.is_damage(best.damage.severity);
+        Ok(is_better.then_some(Explanation { misfit: sound.misfit, ..best }))
+    }
+
+    /// The best repair in the orientation of `around`.
+    fn repaired(&self, around: &Pose) -> Result<Explanation, Error> {
+        let mut best = self.best_start(around)?;
         for _ in 0..ROUNDS {
             let known = self.without_damage(&best, Damage::WIDE)?;
             best.matches = self.scan(signed(known.view()).view(), &best.completion.pose, &NEAR)?;
             best = self.completed(best, known.view(), ROUND)?;
         }
         let known = self.without_damage(&best, Damage::CLOSE)?;
-        let best = self.completed(best, known.view(), LAST)?;
-
-        let gain = calibration.surprise(sound.misfit) - calibration.surprise(best.misfit);
-        let explains = calibration.is_plausible(best.misfit) || gain > GAIN;
-        let is_better = explains && calibration.is_damage(best.damage.severity);
-        Ok(is_better.then_some(Explanation { misfit: sound.misfit, ..best }))
+        self.completed(best, known.view(), LAST)
     }
 
     /// Of a few different places and sizes, the one whose shape best follows the canvas's contour.
     fn best_start(&self, around: &Pose) -> Result<Explanation, Error> {
         let (evidence, judge) =
-            (self.sceptical_evidence(1.5, 2.5), self.sceptical_evidence(3.0, 1.0));
+            (self.sceptical_evidence(2.2, 2.5), self.sceptical_evidence(3.0, 1.0));
         let radius = self.model.basis.frame().radius;
         let mut starts: Vec<Pose> = Vec::new();
         for pose in self.scan(evidence.view(), around, &FAR)?.iter().map(|found| found.pose) {
@@ -84,6 +124,7 @@ impl Search<'_> {
                 damage,
                 matches,
                 repaired: true,
+                rivals: Vec::new(),
             };
             let known = self.without_damage(&blended, Damage::WIDE)?;
             let tried = self.completed(blended, known.view(), TRIAL)?;
@@ -92,7 +133,7 @@ impl Search<'_> {
             let score = Zip::from(&judge)
                 .and(&levels)
                 .fold(0.0, |sum, &evidence, &level| sum + evidence * f32::from(level > 0.0));
-            Ok((0.1 * tried.misfit.ln() - score / ideal, tried))
+            Ok((0.1 * tried.misfit.ln() + 0.5 * tried.damage.scatter - score / ideal, tried))
         });
         let tried = tried.collect::<Result<Vec<_>, Error>>()?;
         Ok(tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("a scan has matches").1)

@@ -3,8 +3,8 @@
 use levelset_dct::Pose;
 use ndarray::{ArrayView2, CowArray, Ix2};
 
-use super::canvas::{Canvas, decided, signed};
-use super::completion::{Bending, Completion};
+use super::canvas::{Canvas, signed};
+use super::completion::{Bending, Completion, mean_pose};
 use super::damage::Damage;
 use crate::scan::{Match, Reach};
 use crate::{Error, Model};
@@ -15,15 +15,12 @@ pub(super) const NEAR: Reach =
 /// Around the pose of what shows, when a third of the object may be missing or false.
 pub(super) const FAR: Reach =
     Reach { steps: 5, stride: 1, scales: [0.72, 1.5], sizes: 11, rough: true };
-/// The same more coarsely, for every orientation.
-const TURNED: Reach = Reach { steps: 2, stride: 2, scales: [0.9, 1.3], sizes: 4, rough: true };
 
 /// The evidence beyond the input's border. Objects are mostly inside their picture, but may be cut.
 pub(super) const BEYOND: f32 = -0.3;
 
-/// Enough to judge a reading, and enough to fill in what is unknown.
+/// Enough to judge a reading.
 const JUDGING: Bending = Bending { examples: 10, stiffness: 1.5 };
-const FILLING: Bending = Bending { examples: 32, stiffness: 1.5 };
 
 /// Other orientations are scanned when the upright misfit is this many deviations above the usual.
 const POOR: f32 = 0.5;
@@ -38,6 +35,8 @@ pub(super) struct Explanation {
     pub repaired: bool,
     /// How badly the examples fit the canvas as it is, before any repair.
     pub misfit: f32,
+    /// Poses in other orientations that fit nearly as well.
+    pub rivals: Vec<Pose>,
 }
 
 impl Explanation {
@@ -72,11 +71,7 @@ impl Search<'_> {
             return Ok(repaired);
         }
         if self.canvas.has_unknown {
-            let known = self.canvas.probabilities.view();
-            // The second round sees the first one's contour in the unknown part.
-            for _ in 0..2 {
-                best.completion = self.complete(known, &best.completion, &best.matches, FILLING)?;
-            }
+            best.completion = self.filled(&best)?;
         }
         Ok(best)
     }
@@ -93,55 +88,14 @@ impl Search<'_> {
         let matches = self.scan(evidence.view(), &around, &NEAR)?;
         let completion = self.complete(known, &self.model.blend(&matches)?, &matches, JUDGING)?;
         let damage = self.damage(&completion)?;
-        Ok(Explanation { misfit: completion.misfit, completion, damage, matches, repaired: false })
-    }
-
-    fn turned_if_better(&self, upright: Explanation) -> Result<Explanation, Error> {
-        let Model { aligned, calibration, readout, .. } = self.model;
-        let (orientations, shortfall) = self.orientations(&self.canvas.shown)?;
-        // A false turn changes what parameters mean, so with them it needs clearer evidence.
-        let (most_shortfall, most_misfit) = match (aligned, readout) {
-            (true, _) => (f32::INFINITY, upright.misfit),
-            (false, Some(_)) => (0.9 * calibration.turn, 0.85 * upright.misfit),
-            (false, None) => (1.1 * calibration.turn, 0.85 * upright.misfit),
-        };
-        if shortfall >= most_shortfall {
-            return Ok(upright);
-        }
-        let turned =
-            orientations.iter().map(|pose| self.as_sound(pose)).collect::<Result<Vec<_>, _>>()?;
-        let turned = turned.into_iter().min_by(|a, b| a.misfit.total_cmp(&b.misfit));
-        // Damage too makes some other orientation fit a little better, but none fit well.
-        let is_beyond_doubt = *aligned || shortfall < calibration.turn.powi(3);
-        let is_better = |turned: &Explanation| {
-            turned.misfit < most_misfit
-                && (is_beyond_doubt || calibration.is_plausible(turned.misfit))
-        };
-        Ok(turned.filter(is_better).unwrap_or(upright))
-    }
-
-    /// The few likeliest orientations, and the shortfall of the best over that of `around`'s.
-    pub(super) fn orientations(&self, around: &Pose) -> Result<(Vec<Pose>, f32), Error> {
-        let evidence = signed(self.canvas.probabilities.view());
-        let ideal = ideal_score(evidence.view());
-        let peaks = self.model.templates.scan_orientations(
-            evidence.view(),
-            BEYOND,
-            around,
-            &TURNED,
-            self.allowed,
-        )?;
-        let least = peaks.first().map_or(ideal, |best| shortfall(ideal, best));
-        let close = peaks.iter().take(3).filter(|found| shortfall(ideal, found) < 1.3 * least);
-        let poses = close.map(|found| Pose {
-            angle: found.pose.angle,
-            mirrored: found.pose.mirrored,
-            ..*around
-        });
-        Ok((
-            poses.collect(),
-            least / shortfall(ideal, &self.scan(evidence.view(), around, &TURNED)?[0]),
-        ))
+        Ok(Explanation {
+            misfit: completion.misfit,
+            completion,
+            damage,
+            matches,
+            repaired: false,
+            rivals: Vec::new(),
+        })
     }
 
     pub(super) fn damage(&self, completion: &Completion) -> Result<Damage, Error> {
@@ -160,7 +114,7 @@ impl Search<'_> {
         ))
     }
 
-    /// Bends the best matches onto what is known, with the last completion standing in for the rest.
+    /// Bends the best matches onto what is known.
     pub(super) fn complete(
         &self,
         known: ArrayView2<'_, f32>,
@@ -168,11 +122,8 @@ impl Search<'_> {
         matches: &[Match],
         bending: Bending,
     ) -> Result<Completion, Error> {
-        let guess = decided(known, last.joined()?.view(), &last.pose)?;
-        // Full trust from 3 to 1, and none at mid-grey.
-        let trust =
-            known.mapv(|probability| ((probability - 0.5).abs() * 4.0 - 0.02).clamp(0.0, 1.0));
-        self.model.bend_onto(guess.view(), trust.view(), matches, bending)
+        let matches = &matches[..matches.len().min(bending.examples)];
+        self.model.bend_onto(known, last, &mean_pose(matches), matches, bending.stiffness)
     }
 }
 
