@@ -75,7 +75,7 @@ impl Search<'_> {
 
         let (is_plausible, doubt) =
             (calibration.is_plausible(best.misfit), 1.0 + SCATTER_DOUBT * best.damage.scatter);
-        let explains = if is_broken || calibration.is_damage(severity / doubt) {
+        let explains = if is_broken || calibration.is_damage(severity / doubt.sqrt()) {
             is_plausible
                 || calibration.surprise(sound.misfit) - calibration.surprise(best.misfit) > GAIN
         } else {
