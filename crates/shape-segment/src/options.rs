@@ -17,8 +17,8 @@ pub struct TrainOptions {
     /// Whether to turn and mirror the masks to match each other. Default `None`: only if they
     /// come in mixed orientations and have neither parameters nor solids, whose meaning it could change.
     pub align: Option<bool>,
-    /// Steps in learning the appearance from photos. Default `None`: 5 for each photo, within 100
-    /// to 1200.
+    /// Steps in learning the appearance from photos. Default `None`: 8 for each photo, within 100
+    /// to 2000.
     pub appearance_steps: Option<usize>,
     /// Seeds the learning of appearance. Nothing else is random. Default 0.
     pub seed: u64,

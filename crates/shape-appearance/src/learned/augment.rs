@@ -13,6 +13,8 @@ const SEARCH_SHARE: f64 = 0.1;
 const MISPLACED_SHARE: f64 = 0.03;
 /// The share of crops whose prior is a fitted shape.
 const FITTED_SHARE: f64 = 0.4;
+/// The share of crops in which something hides part of the object.
+const OCCLUDED_SHARE: f64 = 0.15;
 /// The most that a crop is turned, in radians.
 const TURN: f64 = 0.2;
 
@@ -64,12 +66,35 @@ pub(super) fn draw(
             }
         },
     );
+    if random.random_bool(OCCLUDED_SHARE) {
+        occlude(&mut colours, random);
+    }
     let mut crop = Crop { colours, prior, fitted };
     if random.random() {
         crop.mirror();
         truth.chunks_mut(SIDE).for_each(<[_]>::reverse);
     }
     (crop, truth)
+}
+
+/// Paints a bar or a block over a crop, in any colour, with a trace of texture from elsewhere in it.
+/// The truth stays whole, so the network learns to see the object behind it.
+fn occlude(colours: &mut [[f32; 3]], random: &mut impl Rng) {
+    let side = SIDE as f32;
+    let [x, y] = [0; 2].map(|_| side * random.random_range(0.2..0.8));
+    let (sin, cos) = random.random_range(0.0..std::f32::consts::PI).sin_cos();
+    let (length, width) =
+        (side * random.random_range(0.2..1.5), side * random.random_range(0.02..0.11));
+    let tint = [0; 3].map(|_| random.random_range(0.0..255.0));
+    let (texture, source) = (random.random_range(0.0..0.4), colours.to_vec());
+    let shift = random.random_range(0..source.len());
+    for (i, colour) in colours.iter_mut().enumerate() {
+        let (across, down) = ((i % SIDE) as f32 - x, (i / SIDE) as f32 - y);
+        if (across * cos + down * sin).abs() < length && (down * cos - across * sin).abs() < width {
+            let other = source[(i + shift) % source.len()];
+            *colour = [0, 1, 2].map(|k| tint[k] + texture * (other[k] - tint[k]));
+        }
+    }
 }
 
 /// A box as a person or a detector draws it: mostly a little too large, at times much.

@@ -30,7 +30,7 @@ const OUTSIDE: f32 = -8.0;
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct AppearanceOptions {
-    /// Steps of 8 crops each. By default 5 for each photo, within 100 to 1200.
+    /// Steps of 8 crops each. By default 8 for each photo, within 100 to 2000.
     pub steps: Option<usize>,
     /// Seeds the first weights and the crops.
     pub seed: u64,
@@ -90,7 +90,7 @@ impl Appearance {
             });
         let mean_shape = total.mapv(|sum| (sum / count as f32).min(1.0));
 
-        let steps = options.steps.unwrap_or((5 * count).clamp(100, 1200));
+        let steps = options.steps.unwrap_or((8 * count).clamp(100, 2000));
         let weights =
             train::train(&shrunk, &mean_prior(&mean_shape), steps, options.seed, observer)?;
 

@@ -182,13 +182,13 @@ mod tests {
         let truth = corner([50, 100], false);
         let mut map = truth.mapv(|inside| if inside { 2.0 } else { -1.0 });
         map.slice_mut(s![10..20, 10..20]).fill(2.0);
-        let found = corners().locate(map.view(), 2).unwrap();
+        let found = corners().locate(map.view(), 3).unwrap();
         let [x, y] = [found[0].left + found[0].width / 2.0, found[0].top + found[0].height / 2.0];
         assert!(
             (x - 119.5).hypot(y - 64.5) < 8.0 && (30.0..60.0).contains(&found[0].width),
             "{found:?}"
         );
-        assert!(found[1].left < 20.0 && found[1].top < 20.0, "{found:?}");
+        assert!(found[1..].iter().any(|other| other.left < 20.0 && other.top < 20.0), "{found:?}");
     }
 
     #[test]

@@ -29,7 +29,7 @@ pub(super) fn confidence(
 }
 
 /// Intersection over union, for chances.
-pub(super) fn overlap(a: &Array2<f32>, b: &Array2<f32>) -> f32 {
+fn overlap(a: &Array2<f32>, b: &Array2<f32>) -> f32 {
     let shared = (a * b).sum();
     shared / (a.sum() + b.sum() - shared + 1.0)
 }

@@ -7,7 +7,6 @@ mod anywhere;
 mod boxed;
 mod confidence;
 mod following;
-mod hidden;
 mod looks;
 mod maps;
 mod sighting;
@@ -61,12 +60,12 @@ impl Model {
         let mut options = *options;
         let sighting = match (start, memory) {
             _ if options.method == Method::Paper => self.by_histograms(photo, &region)?,
-            (Start::Box(_), _) => self.with_hidden_parts(self.boxed(photo, &region)?)?,
+            (Start::Box(_), _) => self.boxed(photo, &region)?,
             (_, Some(memory)) => {
                 options.hypotheses = 1;
                 self.track(photo, memory)?
             }
-            _ => self.with_hidden_parts(self.widened(self.anywhere(photo, None)?)?)?,
+            _ => self.widened(self.anywhere(photo, None)?)?,
         };
         let mut found = self.ranked(&sighting, &options)?;
         found.memory = Memory::after(memory, sighting);

@@ -43,7 +43,9 @@ fn a_part_behind_a_bar_is_restored() {
     let scene = scene(3, |options| options.occlusion = 0.2);
     let found = segment(&MODEL, &scene.pixels, boxed(&scene));
     assert_overlap(&found, &scene.mask, 0.85);
-    assert!(found.best().filled_share > 0.1);
+    let hidden = &scene.mask & &scene.occluder;
+    let restored = &hidden & &found.best().mask();
+    assert!(restored.mapv(f64::from).sum() > 0.7 * hidden.mapv(f64::from).sum());
 }
 
 #[test]
