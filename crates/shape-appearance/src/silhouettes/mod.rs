@@ -188,7 +188,7 @@ mod tests {
             (x - 119.5).hypot(y - 64.5) < 8.0 && (30.0..60.0).contains(&found[0].width),
             "{found:?}"
         );
-        assert!(found[1..].iter().any(|other| other.left < 20.0 && other.top < 20.0), "{found:?}");
+        assert!(found.len() == 3 && found[1..].iter().all(|other| other.overlap(&found[0]) < 0.3));
     }
 
     #[test]
