@@ -103,7 +103,7 @@ impl Basis {
 
     /// The image of a shape in a view.
     pub(crate) fn draw(&self, shape: &[f64], pose: &Pose) -> Vec<f64> {
-        pulp::Arch::new().dispatch(
+        shape_numerics::vectorised(
             #[inline(always)]
             || image_of(&self.combine(0, &self.weights(shape, pose)), pose),
         )

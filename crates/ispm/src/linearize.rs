@@ -18,7 +18,7 @@ pub(crate) fn normal_equations(
     shape: &[f64],
     pose: &Pose,
 ) -> Array2<f64> {
-    let rows = pulp::Arch::new().dispatch(
+    let rows = shape_numerics::vectorised(
         #[inline(always)]
         || slopes_and_residual(basis, observation, shape, pose),
     );

@@ -205,7 +205,7 @@ fn sweep(matrix: &mut Array2<f64>, pivots: usize) {
     let size = matrix.nrows();
     let values = matrix.as_slice_mut().expect("normal equations are in standard layout");
     let mut scaled = vec![0.0; size];
-    pulp::Arch::new().dispatch(
+    shape_numerics::vectorised(
         #[inline(always)]
         || {
             for pivot in 0..pivots {

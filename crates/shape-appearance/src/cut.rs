@@ -53,7 +53,7 @@ pub fn cut(
     let (image, log_odds) = (image.as_standard_layout(), log_odds.as_standard_layout());
     let image = image.as_slice().expect("standard layout");
     let log_odds = log_odds.as_slice().expect("standard layout");
-    let smoothed = pulp::Arch::new().dispatch(
+    let smoothed = shape_numerics::vectorised(
         #[inline(always)]
         || {
             let links = match channels {

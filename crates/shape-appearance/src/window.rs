@@ -177,7 +177,7 @@ pub(crate) fn row_ends(mask: ArrayView2<bool>) -> impl Iterator<Item = [f64; 2]>
 fn add_row<T: Copy + Into<f32>>(sums: &mut [f32], row: ArrayView2<T>, weight: f32) {
     let row = row.as_standard_layout();
     let row = row.as_slice().expect("standard layout");
-    pulp::Arch::new().dispatch(
+    shape_numerics::vectorised(
         #[inline(always)]
         || {
             for (sum, &value) in sums.iter_mut().zip(row) {

@@ -1,6 +1,6 @@
 //! Damped Gauss-Newton (Levenberg-Marquardt) for a few dozen unknowns.
 
-use ndarray::{Array2, ArrayView1, ArrayViewMut2};
+use ndarray::{Array2, ArrayView1, ArrayViewMut2, ShapeBuilder};
 
 use crate::{Cholesky, Minimum, StopReason};
 
@@ -56,7 +56,8 @@ pub fn damped_least_squares(
         return best.stopped(StopReason::NotFinite);
     }
     let size = start.len();
-    let (mut gradient, mut matrix) = (vec![0.0; size], Array2::zeros((size, size)));
+    // Column-major, as the factorisation wants it: a transposing copy would cost as much as that.
+    let (mut gradient, mut matrix) = (vec![0.0; size], Array2::zeros((size, size).f()));
     let mut damping = options.damping;
     'steps: while best.iterations < options.iterations {
         gradient.fill(0.0);

@@ -5,6 +5,14 @@ use pulp::{Arch, Simd, WithSimd};
 
 use crate::Real;
 
+/// Runs `work` compiled for the best instruction set of this processor. Only code that is inlined
+/// into it gains, so mark the closure `#[inline(always)]`.
+// The bound matters: a closure that is inferred to be `Fn` is called through a shim that is not inlined.
+#[inline(always)]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    Arch::new().dispatch(work)
+}
+
 /// Replaces each value by its exponential, to within a few units in the last place.
 ///
 /// Results within a factor of four of the subnormal range, or in it, become zero.

@@ -18,7 +18,7 @@ mod triangular;
 pub use cholesky::{Cholesky, invert_cholesky_factor};
 pub use damped::{DampedOptions, LeastSquaresProblem, damped_least_squares};
 pub use decompose::{Svd, SymmetricEigen, least_squares, svd, symmetric_eigen};
-pub use elementwise::{exp_in_place, ln_in_place};
+pub use elementwise::{exp_in_place, ln_in_place, vectorised};
 pub use error::{Error, check_finite};
 pub use lbfgs::{LbfgsOptions, lbfgs};
 pub use ndarray;

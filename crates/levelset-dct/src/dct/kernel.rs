@@ -62,7 +62,7 @@ impl<T: Real> WithSimd for Multiply<'_, '_, T> {
                 Direction::Inverse => [to.view(), from.view()],
             };
             let ahead = if next_slice {
-                Prefetcher::next_slice(small, index, width).finish();
+                Prefetcher::next_slice(small, index, width).finish::<S>();
                 Prefetcher::next_slice(large, index, width)
             } else {
                 Prefetcher::next_strip(large)
@@ -215,7 +215,7 @@ fn weighted_sums<T: Real, S: Simd, const OUTPUTS: usize>(
     for (row, weights) in
         inputs[block.inputs.clone()].iter().zip(block.weights.as_chunks::<OUTPUTS>().0)
     {
-        ahead.step();
+        ahead.step::<S>();
         for (sum, &weight) in sums.iter_mut().zip(weights) {
             let weight = T::splat(simd, weight);
             *sum = [

@@ -55,7 +55,7 @@ pub(super) fn draw(
         [[1.0, 0.0], [0.0, 1.0]].map(to_patch).map(|[x, y]| [x - origin[0], y - origin[1]]);
     let recolour = Recolour::new(random);
     let (mut colours, mut truth) = (vec![[0.0; 3]; SIDE * SIDE], vec![0.0; SIDE * SIDE]);
-    pulp::Arch::new().dispatch(
+    shape_numerics::vectorised(
         #[inline(always)]
         || {
             for (i, (colour, truth)) in colours.iter_mut().zip(&mut truth).enumerate() {
