@@ -45,6 +45,17 @@ pub(crate) struct Reach {
     pub rough: bool,
 }
 
+impl Reach {
+    /// Around a pose that is nearly right.
+    pub(crate) const NEAR: Self =
+        Self { steps: 2, stride: 1, scales: [0.9, 1.11], sizes: 5, rough: false };
+}
+
+/// The score of a shape that covers exactly the pixels with positive evidence.
+pub(crate) fn ideal_score(evidence: ArrayView2<'_, f32>) -> f32 {
+    evidence.fold(0.0, |sum, &value| sum + value.max(0.0))
+}
+
 /// The best pose of one training shape.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Match {
@@ -55,6 +66,11 @@ pub(crate) struct Match {
 }
 
 impl Match {
+    /// How far it is from the [`ideal_score`]. The templates' blur keeps even a perfect one 2% short.
+    pub(crate) fn shortfall(&self, ideal: f32) -> f32 {
+        (ideal - self.score).max(0.02 * ideal)
+    }
+
     /// The matches of the examples that are allowed, or all if that leaves none.
     pub(crate) fn allowed(mut matches: Vec<Self>, allowed: Option<&[bool]>) -> Vec<Self> {
         if let Some(allowed) =

@@ -4,9 +4,9 @@ use levelset_dct::Pose;
 
 use super::canvas::signed;
 use super::completion::{Bending, Completion};
-use super::search::{Explanation, NEAR, Search};
+use super::search::{Explanation, Search};
 use crate::Error;
-use crate::scan::Match;
+use crate::scan::{Match, Reach};
 
 const FILLING: Bending = Bending { examples: 80, stiffness: 0.5 };
 
@@ -24,7 +24,7 @@ impl Search<'_> {
             let mut matches: Vec<Match> = Vec::new();
             for lean in [0.0, -LEAN, LEAN] {
                 let leaning = Pose { angle: around.angle + lean, ..*around };
-                matches.extend(self.scan(evidence.view(), &leaning, &NEAR)?);
+                matches.extend(self.scan(evidence.view(), &leaning, &Reach::NEAR)?);
             }
             matches.sort_by(|a, b| b.score.total_cmp(&a.score));
             let mut is_taken = vec![false; self.model.scores.nrows()];

@@ -25,6 +25,7 @@ use crate::found::Outline;
 use crate::hypotheses::{Finished, Scene};
 use crate::latent_fit::Fitter;
 use crate::placing::in_input;
+use crate::scan::ideal_score;
 use crate::{Error, Found, Method, Model, SearchOptions};
 
 /// The log-odds that a sure pixel has in the energy: 20 to 1.
@@ -109,11 +110,9 @@ impl Model {
         }
         let evidence = canvas::signed(known.view());
         let shortfalls = (best.filled_share > PARTLY_GUESSED).then(|| {
-            let ideal = search::ideal_score(evidence.view());
+            let ideal = ideal_score(evidence.view());
             let mut shortfalls = vec![f32::INFINITY; self.scores.nrows()];
-            matches
-                .iter()
-                .for_each(|found| shortfalls[found.example] = search::shortfall(ideal, found));
+            matches.iter().for_each(|found| shortfalls[found.example] = found.shortfall(ideal));
             shortfalls
         });
         let (start, latent) = match options.method {

@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use super::canvas::{Canvas, SHOWN, levels, signed};
 use super::completion::Bending;
 use super::damage::Damage;
-use super::search::{Explanation, FAR, NEAR, Search};
+use super::search::{Explanation, FAR, Search};
 use crate::Error;
+use crate::scan::{Reach, ideal_score};
 
 const STARTS: usize = 6;
 const ROUNDS: usize = 2;
@@ -91,7 +92,8 @@ impl Search<'_> {
         let mut best = self.best_start(around)?;
         for _ in 0..ROUNDS {
             let known = self.without_damage(&best, Damage::WIDE)?;
-            best.matches = self.scan(signed(known.view()).view(), &best.completion.pose, &NEAR)?;
+            best.matches =
+                self.scan(signed(known.view()).view(), &best.completion.pose, &Reach::NEAR)?;
             best = self.completed(best, known.view(), ROUND)?;
         }
         let known = self.without_damage(&best, Damage::CLOSE)?;
@@ -113,9 +115,9 @@ impl Search<'_> {
                 starts.push(pose);
             }
         }
-        let ideal = super::search::ideal_score(judge.view());
+        let ideal = ideal_score(judge.view());
         let tried = starts.par_iter().map(|start| {
-            let matches = self.scan(evidence.view(), start, &NEAR)?;
+            let matches = self.scan(evidence.view(), start, &Reach::NEAR)?;
             let completion = self.model.blend(&matches)?;
             let damage = self.damage(&completion)?;
             let blended = Explanation {

@@ -9,9 +9,6 @@ use super::damage::Damage;
 use crate::scan::{Match, Reach};
 use crate::{Error, Model};
 
-/// Around a pose that is nearly right.
-pub(super) const NEAR: Reach =
-    Reach { steps: 2, stride: 1, scales: [0.9, 1.11], sizes: 5, rough: false };
 /// Around the pose of what shows, when a third of the object may be missing or false.
 pub(super) const FAR: Reach =
     Reach { steps: 5, stride: 1, scales: [0.72, 1.5], sizes: 11, rough: true };
@@ -85,7 +82,7 @@ impl Search<'_> {
         } else {
             *around
         };
-        let matches = self.scan(evidence.view(), &around, &NEAR)?;
+        let matches = self.scan(evidence.view(), &around, &Reach::NEAR)?;
         let completion = self.complete(known, &self.model.blend(&matches)?, &matches, JUDGING)?;
         let damage = self.damage(&completion)?;
         Ok(Explanation {
@@ -125,14 +122,4 @@ impl Search<'_> {
         let matches = &matches[..matches.len().min(bending.examples)];
         self.model.bend_onto(known, last, &mean_pose(matches), matches, bending.stiffness)
     }
-}
-
-/// The score of a shape that covers exactly the pixels with positive evidence.
-pub(super) fn ideal_score(evidence: ArrayView2<'_, f32>) -> f32 {
-    evidence.fold(0.0, |sum, &value| sum + value.max(0.0))
-}
-
-/// How far a match is from the ideal score. The templates' blur keeps even a perfect one 2% short.
-pub(super) fn shortfall(ideal: f32, found: &Match) -> f32 {
-    (ideal - found.score).max(0.02 * ideal)
 }

@@ -3,8 +3,8 @@
 use levelset_dct::Pose;
 
 use super::canvas::signed;
-use super::search::{BEYOND, Explanation, Search, ideal_score, shortfall};
-use crate::scan::Reach;
+use super::search::{BEYOND, Explanation, Search};
+use crate::scan::{Reach, ideal_score};
 use crate::{Error, Model};
 
 /// As [`FAR`](super::search::FAR), more coarsely.
@@ -54,8 +54,8 @@ impl Search<'_> {
             &TURNED,
             self.allowed,
         )?;
-        let least = peaks.first().map_or(ideal, |best| shortfall(ideal, best));
-        let close = peaks.iter().take(3).filter(|found| shortfall(ideal, found) < 1.3 * least);
+        let least = peaks.first().map_or(ideal, |best| best.shortfall(ideal));
+        let close = peaks.iter().take(3).filter(|found| found.shortfall(ideal) < 1.3 * least);
         let poses = close.map(|found| Pose {
             angle: found.pose.angle,
             mirrored: found.pose.mirrored,
@@ -63,7 +63,7 @@ impl Search<'_> {
         });
         Ok((
             poses.collect(),
-            least / shortfall(ideal, &self.scan(evidence.view(), around, &TURNED)?[0]),
+            least / self.scan(evidence.view(), around, &TURNED)?[0].shortfall(ideal),
         ))
     }
 }

@@ -17,11 +17,13 @@ const ROUGH_SAMPLES: f64 = 10_000.0;
 /// The most boxes that are tried, unless one reaches the confidence `SURE`.
 const CANDIDATES: usize = 3;
 const SURE: f64 = 0.55;
-/// The confidence by which a later box must beat an earlier one.
+/// The confidence by which a later box must beat an earlier one, and a part its whole.
 const MORE_CONFIDENT: f64 = 0.15;
 /// A box has settled when it overlaps the one before by this much, or after this many moves.
 const SETTLED: f64 = 0.9;
 const MOST_MOVES: usize = 5;
+/// The room that each move leaves around what was seen, so that a part which was cut off comes back.
+const ROOM: f64 = 0.06;
 /// The border that is taken to show background, as a share of each side.
 const BORDER: f64 = 0.08;
 
@@ -50,14 +52,17 @@ impl Model {
                 best = next;
             }
         }
-        // Correlation boxes the bulk of an object, and may leave its limbs outside.
-        if let Some(bounds) = best.bounds().filter(|_| self.looks.appearance.is_none()) {
-            let wider = self.in_box(photo, &bounds.grown(0.1).clipped(overview.photo_size))?;
-            if wider.confidence > best.confidence {
-                best = wider;
-            }
-        }
-        Ok(best)
+        // Correlation boxes the bulk of an object, and may leave its limbs or other pieces outside.
+        let Some(bounds) = best.bounds() else { return Ok(best) };
+        let (wider, favour) = if self.looks.appearance.is_none() {
+            (bounds.grown(0.1).clipped(overview.photo_size), 0.0)
+        } else if let Some(all) = all_around(&overview, odds, &bounds)? {
+            (self.drawn_in(photo, all)?, MORE_CONFIDENT)
+        } else {
+            return Ok(best);
+        };
+        let wider = self.in_box(photo, &wider)?;
+        Ok(if wider.confidence + favour > best.confidence { wider } else { best })
     }
 
     /// The log-odds of the object all over an image: by the learned appearance, on the whole and on
@@ -91,10 +96,13 @@ impl Model {
     ) -> Result<Window, Error> {
         let size = (photo.dim().0, photo.dim().1);
         let mut region = region.clipped(size);
-        for _ in 0..if self.looks.appearance.is_some() { MOST_MOVES } else { 1 } {
+        let (moves, room) =
+            if self.looks.appearance.is_some() { (MOST_MOVES, ROOM) } else { (1, 0.0) };
+        for _ in 0..moves {
             let view = View::new(photo, &region, ROUGH_SAMPLES)?;
             let seen = loose_box(&view.cut(&self.guess(&view)?.level)?);
-            let Some(seen) = seen.map(|seen| view.in_photo(&seen).clipped(size)).filter(is_usable)
+            let Some(seen) =
+                seen.map(|seen| view.in_photo(&seen.grown(room)).clipped(size)).filter(is_usable)
             else {
                 break;
             };
@@ -104,4 +112,19 @@ impl Model {
         }
         Ok(region)
     }
+}
+
+/// The box around all that the odds favour, even faintly, near `bounds`, if that is another box.
+fn all_around(
+    overview: &View,
+    odds: Array2<f32>,
+    bounds: &Window,
+) -> Result<Option<Window>, Error> {
+    let near = bounds.grown(1.5).within(&overview.window).with_samples(odds.dim());
+    let is_near = Window::whole(odds.dim())
+        .within(&near)
+        .crop_map_or(Array2::ones(odds.dim()).view(), 0.0)?;
+    let all = loose_box(&(overview.cut(&(odds + 1.0))? * is_near));
+    let all = all.map(|all| overview.in_photo(&all).clipped(overview.photo_size));
+    Ok(all.filter(|all| is_usable(all) && all.overlap(bounds) < 0.7))
 }

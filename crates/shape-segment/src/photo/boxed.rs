@@ -7,7 +7,7 @@ use super::confidence::confidence;
 use super::maps::{CLEAR, MATCHED, blend, bounded, chance_of, level_of};
 use super::sighting::{Guess, Sighting, Source};
 use super::view::{BEYOND, View};
-use crate::scan::Reach;
+use crate::scan::{Reach, ideal_score};
 use crate::{Error, Model, Pose};
 
 /// Samples in the working image, and in the smaller one on which colours and masks take turns.
@@ -55,7 +55,9 @@ impl Model {
                 self.templates.scan(map.view(), BEYOND, &Pose { mirrored, ..around }, &reach)
             };
             let (plain, mirrored) = (scan(false)?[0], scan(true)?[0]);
-            if is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN) {
+            if is_clearly_better(mirrored.score, plain.score, MIRROR_MARGIN)
+                && self.is_surely_mirrored(&map, &around)?
+            {
                 mirrored
             } else {
                 plain
@@ -64,6 +66,18 @@ impl Model {
         let fit =
             self.fit_level(&guess.level, &start.pose, self.latent_of(start.example).view())?;
         self.settle(view, guess, fit, self.aligned)
+    }
+
+    /// Whether, in a closer scan, the mirror image gains more than held-out training masks did by
+    /// chance. A false mirroring would change what the parameters mean.
+    fn is_surely_mirrored(&self, map: &Array2<f32>, around: &Pose) -> Result<bool, Error> {
+        let (reach, ideal) = (Reach { sizes: 3, ..Reach::NEAR }, ideal_score(map.view()));
+        let shortfall = |mirrored| {
+            let matches =
+                self.templates.scan(map.view(), BEYOND, &Pose { mirrored, ..*around }, &reach)?;
+            Ok::<_, Error>(matches[0].shortfall(ideal))
+        };
+        Ok(shortfall(true)? < self.calibration.turn * shortfall(false)?)
     }
 
     /// The learned appearance's first look. Without one, rounds between the colours and the
