@@ -11,7 +11,7 @@ pub enum Error {
         found: [usize; 2],
     },
     /// Too few points are present.
-    #[error("{found} points are too few: at least {needed} are needed")]
+    #[error("at least {needed} points are needed, not {found}")]
     TooFewPoints {
         /// The points present.
         found: usize,
@@ -19,7 +19,7 @@ pub enum Error {
         needed: usize,
     },
     /// Too few views were given.
-    #[error("{found} views are too few: at least {needed} are needed")]
+    #[error("at least {needed} views are needed, not {found}")]
     TooFewViews {
         /// The views given.
         found: usize,

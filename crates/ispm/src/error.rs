@@ -6,7 +6,7 @@ pub enum Error {
     #[error(transparent)]
     Geometry(affine_multiview::Error),
     /// There are too few samples.
-    #[error("{found} samples are too few: at least {needed} are needed")]
+    #[error("at least {needed} samples are needed, not {found}")]
     TooFewSamples {
         /// The samples given.
         found: usize,

@@ -13,6 +13,8 @@ use crate::{ColumnKind, Error, Estimate, Model, ParameterColumn, Rect, SearchOpt
 
 /// The share of an object that the test of completion hides.
 const HIDDEN_SHARE: f64 = 0.25;
+/// That test is slow, and this many evenly spaced samples settle its mean.
+const MOST_COMPLETIONS: usize = 400;
 /// How far each side of a box is too far out, as a share of the box.
 const BOX_SLACK: f64 = 0.05;
 const UNMEASURED: Score = Score { model: f64::NAN, nearest: f64::NAN, mean: f64::NAN };
@@ -79,8 +81,6 @@ impl<'a> Fold<'a> {
         let Known { examples, poses, thumbnails } = self.known;
         let (mask, pose, thumbnail) =
             (&examples.masks[sample], &poses[sample], &thumbnails[sample]);
-        let in_place =
-            |row: usize| moved(examples.masks[row].view(), &poses[row], pose, mask.dim());
         let mean_shape = moved(self.mean_shape.view(), &Thumbnail::pose(), pose, mask.dim());
 
         let found = self.model.repair(mask.view(), self.search)?;
@@ -91,7 +91,7 @@ impl<'a> Fold<'a> {
             .map_or(0, |&row| row);
         let own_shape = Score {
             model: overlap(&found.best().shape(), mask),
-            nearest: overlap(&in_place(nearest), mask),
+            nearest: overlap(&self.in_place(nearest, sample), mask),
             mean: overlap(&mean_shape, mask),
         };
         let (mut errors, mut least_errors) = (Vec::new(), Vec::new());
@@ -115,6 +115,33 @@ impl<'a> Fold<'a> {
             least_errors.push(of_ranks.into_iter().fold(f64::NAN, f64::min));
         }
 
+        Ok(Trial {
+            sample,
+            own_shape,
+            completed: self.test_completion(sample, &mean_shape)?,
+            from_photo: self.test_photo(sample)?,
+            errors,
+            least_errors,
+        })
+    }
+
+    /// A training mask at the place and size of `sample`.
+    fn in_place(&self, row: usize, sample: usize) -> Array2<bool> {
+        let Known { examples, poses, .. } = self.known;
+        moved(examples.masks[row].view(), &poses[row], &poses[sample], examples.masks[sample].dim())
+    }
+
+    fn rank_one(&self) -> SearchOptions {
+        SearchOptions { hypotheses: 1, ..*self.search }
+    }
+
+    fn test_completion(&self, sample: usize, mean_shape: &Array2<bool>) -> Result<Score, Error> {
+        let Known { examples, poses, thumbnails } = self.known;
+        if !sample.is_multiple_of(examples.masks.len().div_ceil(MOST_COMPLETIONS)) {
+            return Ok(UNMEASURED);
+        }
+        let (mask, pose, thumbnail) =
+            (&examples.masks[sample], &poses[sample], &thumbnails[sample]);
         let seen = unhidden(mask, sample);
         let evidence = Zip::from(mask)
             .and(&seen)
@@ -134,18 +161,13 @@ impl<'a> Fold<'a> {
                 mask,
             )
         };
-        let completed = Score {
-            model: overlap(&self.model.complete(evidence.view(), self.search)?.best().mask(), mask),
-            nearest: filled_from(&in_place(nearest)),
-            mean: filled_from(&mean_shape),
-        };
-        Ok(Trial {
-            sample,
-            own_shape,
-            completed,
-            from_photo: self.test_photo(sample)?,
-            errors,
-            least_errors,
+        Ok(Score {
+            model: overlap(
+                &self.model.complete(evidence.view(), &self.rank_one())?.best().mask(),
+                mask,
+            ),
+            nearest: filled_from(&self.in_place(nearest, sample)),
+            mean: filled_from(mean_shape),
         })
     }
 
@@ -160,7 +182,8 @@ impl<'a> Fold<'a> {
             width: tight.width + 2.0 * across,
             height: tight.height + 2.0 * down,
         };
-        let found = self.model.segment(photos[sample].view(), Start::Box(loose), self.search)?;
+        let found =
+            self.model.segment(photos[sample].view(), Start::Box(loose), &self.rank_one())?;
         let pose_of = |rect: Rect| {
             Pose::new(
                 rect.x + rect.width / 2.0,

@@ -143,7 +143,7 @@ fn bad_samples_are_named_and_the_rest_are_written() {
     desk.write("in/c.tps", "not landmarks");
     desk.write("in/.DS_Store", "stray");
     let named = [
-        "few: 2 points are too few",
+        "few: at least 4 points are needed, not 2",
         "line 47: \"one\"",
         "b.pts: b: ",
         "c.tps: line 1",
