@@ -9,7 +9,7 @@ const USUAL_FIT: f32 = 0.72;
 /// Below this overlap, the mask is probably of something else.
 const POOR_FIT: f32 = 0.62;
 /// A contour with this many times the image's mean contrast is a real edge.
-const REAL_EDGE: f32 = 6.0;
+const REAL_EDGE: f32 = 3.3;
 
 /// From 0 to 1: the product of how clearly the evidence shows the mask, how like the fitted shape
 /// the mask is, and how much of an edge its contour follows.
@@ -24,7 +24,7 @@ pub(super) fn confidence(
     let fit = overlap(&mask, &shape);
     let likely = (fit / USUAL_FIT).min(1.0).powi(2) * (fit / POOR_FIT).min(1.0).powi(3);
     let share = |contrast: f32| contrast / (1.0 + contrast);
-    let edged = (share(contrast(image, &mask)) / share(REAL_EDGE)).min(1.0);
+    let edged = (share(contrast(image, &mask)) / share(REAL_EDGE)).min(1.0).powi(2);
     f64::from(shown * likely * edged)
 }
 
