@@ -27,7 +27,7 @@ fn main() -> Outcome<()> {
     options.appearance_steps = Some(200);
     let examples = Examples::new(&masks);
     for (name, examples) in
-        [("masks alone", examples), ("with photos", examples.with_photos(&photos))]
+        [("masks alone", examples), ("masks and photos", examples.with_photos(&photos))]
     {
         let model = Model::fit(&examples, &options)?;
         println!("trained on {name}");

@@ -48,7 +48,7 @@ impl TableWriter {
 
     /// Adds a number, to ten significant digits, or a blank if it is not finite.
     pub fn number(&mut self, value: f64) -> &mut Self {
-        let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(value);
+        let rounded = to_ten_digits(value);
         self.row.push_field(&match rounded.abs() {
             0.0 => "0".to_owned(),
             1e-5..1e15 => rounded.to_string(),
@@ -68,6 +68,16 @@ impl TableWriter {
     /// Puts the file in its place.
     pub fn finish(self) -> Result<()> {
         with_path(&self.path, || self.writer.into_inner().map_err(|e| e.into_error())?.finish())
+    }
+}
+
+/// Rounds by arithmetic where the power of ten is exact, which is several times quicker than by text.
+fn to_ten_digits(value: f64) -> f64 {
+    if (1e-12..1e9).contains(&value.abs()) {
+        let power = 10_f64.powi(9 - value.abs().log10().floor() as i32);
+        (value * power).round() / power
+    } else {
+        format!("{value:.9e}").parse().unwrap_or(value)
     }
 }
 
