@@ -31,6 +31,8 @@ pub(crate) struct Scene<'a> {
     /// The input's rows and columns.
     pub size: (usize, usize),
     pub fitter: &'a Fitter<'a>,
+    /// Whether to carry rank 1's fit on until it settles.
+    pub settles: bool,
     /// Where the fitter's first search starts.
     pub latent: Array1<f64>,
     /// A pose whose angle and mirroring are the object's: exactly upright unless it was found turned.
@@ -79,8 +81,11 @@ impl Model {
         scene: &Scene<'_>,
         options: &SearchOptions,
     ) -> Result<Vec<Hypothesis>, Error> {
-        let fits = scene.fitter.search(scene.latent.view(), options.hypotheses)?;
+        let mut fits = scene.fitter.search(scene.latent.view(), options.hypotheses)?;
         let least = fits[0].energy;
+        if scene.settles {
+            fits[0] = ShapeFit { energy: least, ..scene.fitter.settled(&fits[0])? };
+        }
         let ranked = fits.into_iter().enumerate().map(|(rank, fit)| {
             let finished = match (rank, options.method) {
                 (0, Method::Refined) => scene.best.clone(),
@@ -139,7 +144,10 @@ impl Model {
             reading.mean = (reading.mean + mean) / 2.0;
         }
         let mut uncovered = distances_from(reading.mean.view());
-        let first = scene.fitter.refine(self.latent_of(anchor).view())?;
+        let mut first = scene.fitter.refine(self.latent_of(anchor).view())?;
+        if scene.settles {
+            first = scene.fitter.settled(&first)?;
+        }
         let mut hypotheses =
             vec![self.hypothesis(scene, first, scene.best.clone(), &reading, &pose, 1.0)];
         let (mut answers, mut share) = (vec![reading.mean], 1.0_f32);

@@ -22,6 +22,8 @@ pub(crate) struct ShapeFit {
     /// Per grid cell of the starting pose, so comparable only between fits of one [`Fitter`].
     pub energy: f64,
     pub stop: StopReason,
+    /// The pose as the search holds it: see [`moved`].
+    pub change: [f64; POSE_PARAMETERS],
 }
 
 /// Evidence resampled on the model's grid, so that no search's cost grows with the input.
@@ -58,6 +60,19 @@ impl<'a> Fitter<'a> {
         self.placed(hierarchy.refine(&mut self.energy(), latent, &UNMOVED, &self.options)?)
     }
 
+    /// Carries one of this fitter's fits on until it settles, whatever the options allow.
+    pub(crate) fn settled(&self, fit: &ShapeFit) -> Result<ShapeFit, Error> {
+        let mut options = self.options;
+        (options.steps, options.closing_steps, options.tolerance) = (8, 6, 3e-4);
+        let hierarchy = &self.model.hierarchy;
+        self.placed(hierarchy.refine(
+            &mut self.energy(),
+            fit.latent.view(),
+            &fit.change,
+            &options,
+        )?)
+    }
+
     /// A search down the hierarchy, from where it holds a training example.
     pub(crate) fn descend(&self, example: usize) -> Result<ShapeFit, Error> {
         let sample = self.model.stand_ins[example];
@@ -91,6 +106,7 @@ impl<'a> Fitter<'a> {
             level_set: self.model.level_set_at(fit.latent.view())?,
             latent: fit.latent,
             pose: out_of(&self.start, grid, &moved(grid, &fit.pose)),
+            change: std::array::from_fn(|index| fit.pose[index]),
             energy: fit.energy,
             stop: fit.stop,
         })

@@ -123,6 +123,7 @@ impl Model {
             window: canvas.window,
             size: input.dim(),
             fitter: &Fitter::new(self, (evidence * SURE).view(), BEYOND, &start)?,
+            settles: false,
             latent,
             orientation: completion.pose,
             best,

@@ -67,12 +67,19 @@ impl Model {
             }
             _ => self.widened(self.anywhere(photo, None)?)?,
         };
-        let mut found = self.ranked(&sighting, &options)?;
+        // A frame of video has no time for the last steps.
+        let settles = options.method == Method::Refined && memory.is_none();
+        let mut found = self.ranked(&sighting, &options, settles)?;
         found.memory = Memory::after(memory, sighting);
         Ok(found)
     }
 
-    fn ranked(&self, sighting: &Sighting, options: &SearchOptions) -> Result<Found, Error> {
+    fn ranked(
+        &self,
+        sighting: &Sighting,
+        options: &SearchOptions,
+        settles: bool,
+    ) -> Result<Found, Error> {
         let Sighting { view, evidence, fit, .. } = sighting;
         let finished = |level: Array2<f32>| {
             let working = level.mapv(|level| level > 0.0);
@@ -115,6 +122,7 @@ impl Model {
             window: view.window,
             size: view.photo_size,
             fitter: &fitter,
+            settles,
             latent: fit.latent.clone(),
             orientation: if sighting.turned { fit.pose } else { Pose { angle: 0.0, ..fit.pose } },
             best,
