@@ -91,3 +91,18 @@ pub(crate) fn without_guard(cell: &str) -> &str {
         .filter(|rest| rest.trim_start_matches('\'').starts_with(FORMULA_STARTS))
         .unwrap_or(cell)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_agrees_with_the_formatter() {
+        for exponent in -20..20 {
+            for digits in [1.0, -std::f64::consts::PI, 9.999_999_999_9, 1.0 / 7.0] {
+                let value = digits * 10_f64.powi(exponent);
+                assert_eq!(to_ten_digits(value), format!("{value:.9e}").parse::<f64>().unwrap());
+            }
+        }
+    }
+}

@@ -20,7 +20,7 @@ pub(super) fn confidence(
     shape: &Array2<f32>,
 ) -> f64 {
     let [mask, shape] = [level, shape].map(|level| level.mapv(|level| f32::from(level > 0.0)));
-    let shown = overlap(&mask, &chance_of(evidence, CLEAR)).powf(1.5);
+    let shown = overlap(&mask, &chance_of(evidence, CLEAR)).powi(2);
     let fit = overlap(&mask, &shape);
     let likely = (fit / USUAL_FIT).min(1.0).powi(2) * (fit / POOR_FIT).min(1.0).powi(3);
     let share = |contrast: f32| contrast / (1.0 + contrast);

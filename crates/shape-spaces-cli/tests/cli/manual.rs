@@ -12,7 +12,7 @@ fn the_demo_is_accurate_and_the_manuals_examples_run() {
     let overlaps = names.map(|name| {
         desk.overlap(&format!("demo-output/results/{name}"), &format!("demo-output/truth/{name}"))
     });
-    assert!(overlaps.sum::<f64>() / 24.0 > 0.8);
+    assert!(overlaps.sum::<f64>() / 24.0 > 0.92);
     assert!(number(&desk.table("demo-output/results/results.csv"), 0, "confidence") > 0.0);
 
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
