@@ -21,7 +21,12 @@ pub(crate) fn read_cell(cell: &str) -> Reading {
     if BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
         return Reading::Blank;
     }
-    let cell = cell.replace('\u{2212}', "-");
+    let mut cell = cell.replace('\u{2212}', "-");
+    // Accounting formats write a negative number as `(1.5)` or `1.5-`.
+    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    if let Some(size) = bracketed.or(cell.strip_suffix('-')) {
+        cell = format!("-{size}");
+    }
     for mark in ['.', ','] {
         let (whole, fraction) = cell.split_once(mark).unwrap_or((&cell, ""));
         let has_mark = whole.len() < cell.len();
@@ -99,6 +104,10 @@ mod tests {
             ("1,234.5", Number(1234.5, Some('.'))),
             ("1 234,5", Number(1234.5, Some(','))),
             ("1,234,567", Number(1234567.0, None)),
+            ("(0.25)", Number(-0.25, Some('.'))),
+            ("1.234,5-", Number(-1234.5, Some(','))),
+            ("(-2)", Text),
+            ("(left)", Text),
             ("NA", Blank),
             ("inf", Text),
             ("1,2,3", Text),
